@@ -1,0 +1,1 @@
+//! Stage 4 of bakeoff: metrics, intervals, tests and verdicts.

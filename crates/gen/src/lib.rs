@@ -1,0 +1,1 @@
+//! Stage 1 of bakeoff: simulate a study or import a table.

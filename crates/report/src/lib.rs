@@ -1,0 +1,1 @@
+//! Stage 5 of bakeoff: the HTML report, its tables and its figures.

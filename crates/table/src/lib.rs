@@ -1,0 +1,1 @@
+//! Reading users' tables: formats, column kinds and row-wise transforms.

@@ -1,0 +1,1 @@
+//! Tokens, the inverted index and retrieval models.
