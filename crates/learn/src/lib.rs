@@ -1,1 +1,20 @@
-//! Classifiers and fitted preprocessing.
+//! Classifiers and fitted preprocessing. This crate touches no files.
+//!
+//! Settings and fits are different types: a [`Learner`] takes a [`Train`], which cannot reach
+//! held-out rows, and returns a [`Classifier`].
+
+mod error;
+mod family;
+mod learner;
+pub mod majority;
+mod matrix;
+mod scaler;
+mod train;
+
+pub use error::{Error, Result};
+pub use family::{Fit, Settings};
+pub use learner::{Classifier, Learner, Preset, Scored, Shape};
+pub use matrix::{Matrix, argmax};
+pub use scaler::Scaler;
+pub use seed::Seed;
+pub use train::{Inputs, Term, Train};

@@ -1,0 +1,58 @@
+//! `[evaluate]`.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Evaluate {
+    /// The metric that ranks the models.
+    pub metric: Option<String>,
+    /// The significance level. Intervals cover 1 − alpha.
+    pub alpha: f64,
+    /// Tests to run beside those that follow from the design of the run.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tests: Vec<String>,
+    /// How often the whole search is repeated on shuffled labels.
+    pub permutations: usize,
+    /// Columns whose subgroups are scored apart.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub by: Vec<String>,
+}
+
+impl Default for Evaluate {
+    fn default() -> Self {
+        Self { metric: None, alpha: 0.05, tests: Vec::new(), permutations: 0, by: Vec::new() }
+    }
+}
+
+/// A scheme of repeated folds that a test needs beside `main`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Scheme {
+    pub name: &'static str,
+    pub repeats: usize,
+    pub folds: usize,
+}
+
+impl Scheme {
+    pub const FIVE_BY_TWO: Self = Self { name: "5x2", repeats: 5, folds: 2 };
+    pub const TEN_BY_TEN: Self = Self { name: "10x10", repeats: 10, folds: 10 };
+}
+
+impl Evaluate {
+    /// A test that needs a scheme of its own starts with that scheme's name.
+    pub fn schemes(&self) -> Vec<Scheme> {
+        let is_needed = |scheme: &Scheme| self.tests.iter().any(|test| test.starts_with(scheme.name));
+        [Scheme::FIVE_BY_TWO, Scheme::TEN_BY_TEN].into_iter().filter(is_needed).collect()
+    }
+
+    pub(super) fn check(&self) -> Result<(), String> {
+        if !(self.alpha > 0.0 && self.alpha <= 0.5) {
+            return Err(format!("alpha is {}; it must be above 0 and at most 0.5, such as 0.05", self.alpha));
+        }
+        if self.permutations > 100_000 {
+            return Err(format!("permutations is {}; it must be at most 100000", self.permutations));
+        }
+        Ok(())
+    }
+}

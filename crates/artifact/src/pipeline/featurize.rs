@@ -1,0 +1,59 @@
+//! `[splits]`, and the row-wise transforms.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Splits {
+    /// The number of folds.
+    pub folds: usize,
+    /// How often the folds are drawn anew. By default small tables get more repeats.
+    pub repeats: Option<usize>,
+    /// Hold out this share of the rows in place of folds.
+    pub holdout: Option<f64>,
+    /// Make one fold of each subject.
+    pub leave_one_group_out: bool,
+    /// Unshuffled folds take each class's rows in the order of the table.
+    pub shuffle: bool,
+}
+
+impl Default for Splits {
+    fn default() -> Self {
+        Self { folds: 5, repeats: None, holdout: None, leave_one_group_out: false, shuffle: true }
+    }
+}
+
+impl Splits {
+    pub(super) fn check(&self) -> Result<(), String> {
+        if self.folds < 2 {
+            return Err(format!("folds is {}; it must be at least 2", self.folds));
+        }
+        if let Some(repeats) = self.repeats.filter(|repeats| !(1..=1000).contains(repeats)) {
+            return Err(format!("repeats is {repeats}; it must be from 1 to 1000"));
+        }
+        match self.holdout {
+            Some(share) if !(share > 0.0 && share < 1.0) => {
+                Err(format!("holdout is {share}; it must be a share, such as 0.2"))
+            }
+            Some(_) if self.leave_one_group_out => {
+                Err("holdout and leave_one_group_out exclude each other; choose one".into())
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// A change that looks at one row at a time, and so learns nothing from the others.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+pub enum Transform {
+    /// Moves the non-zero values of these columns to the left, in order.
+    Pack(Vec<String>),
+    /// Moves each non-zero value v of these columns to the v-th of them.
+    Position(Vec<String>),
+    /// Adds the logarithm of each of these columns.
+    Log(Vec<String>),
+    /// Adds the first column divided by the second.
+    Ratio([String; 2]),
+}

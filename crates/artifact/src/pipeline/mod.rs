@@ -1,0 +1,92 @@
+//! A pipeline: the settings of one run, as TOML. The doc comments here are the JSON schema's help.
+
+mod evaluate;
+mod featurize;
+mod load;
+mod report;
+mod search;
+mod source;
+mod table;
+mod train;
+
+use std::path::Path;
+
+pub use evaluate::*;
+pub use featurize::*;
+pub use load::explain;
+pub use report::*;
+use schemars::JsonSchema;
+pub use search::*;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+pub use source::*;
+pub use table::*;
+pub use train::*;
+
+use crate::Stage;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Pipeline {
+    /// Names the run folder, `runs/<name>`. The default is the pipeline file's stem.
+    pub name: String,
+    /// Every random choice derives from this.
+    pub seed: u64,
+    /// Tables to import. Each is a task.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub table: Vec<TableSource>,
+    /// Search scenarios to simulate.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub search: Vec<SearchSource>,
+    pub splits: Splits,
+    pub train: Train,
+    pub evaluate: Evaluate,
+    pub report: Report,
+}
+
+impl Default for Pipeline {
+    fn default() -> Self {
+        Self {
+            name: String::new(),
+            seed: 1,
+            table: Vec::new(),
+            search: Vec::new(),
+            splits: Splits::default(),
+            train: Train::default(),
+            evaluate: Evaluate::default(),
+            report: Report::default(),
+        }
+    }
+}
+
+impl Pipeline {
+    fn sources(&self) -> impl Iterator<Item = &dyn Source> {
+        fn each(sources: &[impl Source]) -> impl Iterator<Item = &dyn Source> {
+            sources.iter().map(|source| source as &dyn Source)
+        }
+        each(&self.table).chain(each(&self.search))
+    }
+
+    /// The tasks that featurize makes from gen's tables.
+    pub fn tasks(&self) -> Vec<TaskPlan> {
+        self.sources().flat_map(Source::tasks).collect()
+    }
+
+    /// The user's files that gen reads.
+    pub fn inputs(&self) -> Vec<&Path> {
+        self.sources().flat_map(Source::inputs).collect()
+    }
+
+    /// The settings that a stage is the first to read.
+    pub(crate) fn settings_of(&self, stage: Stage) -> serde_json::Value {
+        let evaluate = &self.evaluate;
+        match stage {
+            Stage::Gen => self.sources().map(Source::settings).collect(),
+            Stage::Featurize => json!([self.splits, evaluate.schemes(), evaluate.permutations, evaluate.by]),
+            Stage::Train => json!(self.train),
+            Stage::Evaluate => json!(evaluate),
+            Stage::Refit => json!(null),
+            Stage::Report => json!([self.name, self.report]),
+        }
+    }
+}

@@ -1,0 +1,45 @@
+//! What every source of data tells the stages, so that none after gen needs to know its kind.
+
+use std::path::Path;
+
+use super::Transform;
+
+/// A table to import, or a simulator.
+pub(super) trait Source {
+    fn tasks(&self) -> Vec<TaskPlan>;
+    fn settings(&self) -> serde_json::Value;
+
+    fn inputs(&self) -> Vec<&Path> {
+        Vec::new()
+    }
+
+    /// Says which setting is out of range, and what it must be.
+    fn check(&self) -> Result<(), String>;
+}
+
+/// How featurize makes one task from gen's tables.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct TaskPlan {
+    pub name: String,
+    /// The tables whose rows the task stacks.
+    pub tables: Vec<TaskTable>,
+    /// The external test table.
+    pub test: Option<String>,
+    pub target: String,
+    pub positive: Option<String>,
+    /// A column, or `none`. Unset, the audit decides.
+    pub group: Option<String>,
+    pub drop: Vec<String>,
+    pub keep: Vec<String>,
+    pub transforms: Vec<Transform>,
+    pub synthetic: bool,
+    pub credit: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct TaskTable {
+    /// Its name among gen's tables.
+    pub name: String,
+    /// The label of all its rows. Unset, the table has the target as a column.
+    pub label: Option<String>,
+}

@@ -1,0 +1,34 @@
+//! `[train]`. The learners own the settings of models and preprocessing, so those pass through as TOML.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+type Open = serde_json::Map<String, serde_json::Value>;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Train {
+    /// Models, families and sets, as `bakeoff models` lists them. The pipeline's own models always run.
+    pub models: Vec<String>,
+    /// Run even the models that are estimated to take hours.
+    pub insist: bool,
+    /// What is learned from the training rows before any model sees them.
+    #[serde(skip_serializing_if = "toml::Table::is_empty")]
+    #[schemars(with = "Open")]
+    pub preprocess: toml::Table,
+    /// The pipeline's own models: a `name`, a `family` or a model to be `like`, and any settings.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schemars(with = "Vec<Open>")]
+    pub model: Vec<toml::Table>,
+}
+
+impl Default for Train {
+    fn default() -> Self {
+        Self {
+            models: vec!["default".into()],
+            insist: false,
+            preprocess: toml::Table::new(),
+            model: Vec::new(),
+        }
+    }
+}

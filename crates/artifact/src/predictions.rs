@@ -1,0 +1,139 @@
+//! The parts that train writes: a file of fits, and a file of the same name with their predictions.
+
+use std::sync::Arc;
+
+use arrow_array::{ArrayRef, Float64Array, Int32Array};
+use rayon::prelude::*;
+
+use crate::cell::batch;
+use crate::records::{Fit, Task};
+use crate::table::{coded_text, integer_runs, integers, text_runs};
+use crate::{Error, MISSING, Output, ROW, Record, Result, Run, file_name};
+
+const FOLDER: &str = "train/predictions";
+
+/// What one fit said about the test rows of its split. A fit that failed has no rows.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Predictions {
+    pub fit: Fit,
+    pub rows: Vec<u32>,
+    /// Indices into the task's classes.
+    pub truth: Vec<u32>,
+    pub predicted: Vec<u32>,
+    /// `scores[class][i]`: higher means more likely.
+    pub scores: Vec<Vec<f64>>,
+}
+
+/// The name that the files of one part share: `<task>/<hash>.parquet`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Part(String);
+
+impl Part {
+    pub fn new(task: &str, hash: &str) -> Self {
+        Self(format!("{}/{hash}.parquet", file_name(task)))
+    }
+
+    /// The part that a file of fits belongs to.
+    pub fn of(path: &str) -> Option<Self> {
+        Some(Self(path.strip_prefix(Fit::PATH)?.strip_prefix('/')?.to_owned()))
+    }
+
+    /// This part's file of records of one type.
+    pub fn path<R: Record>(&self) -> String {
+        format!("{}/{}", R::PATH, self.0)
+    }
+
+    pub fn predictions_path(&self) -> String {
+        format!("{FOLDER}/{}", self.0)
+    }
+}
+
+fn score_column(class: &str) -> String {
+    format!("score_{class}")
+}
+
+impl Output<'_> {
+    /// The file of fits comes last, so that it vouches for the whole part.
+    pub fn write_part(&self, part: &Part, task: &Task, blocks: &[Predictions]) -> Result<()> {
+        let text = |field: fn(&Fit) -> &str| {
+            text_runs(blocks.iter().map(|block| (field(&block.fit), block.rows.len())))
+        };
+        let integer = |field: fn(&Fit) -> usize| {
+            integer_runs(blocks.iter().map(|block| (field(&block.fit), block.rows.len())))
+        };
+        let labels = |field: fn(&Predictions) -> &[u32]| {
+            let keys = blocks.iter().flat_map(field).map(|&class| class as i32);
+            coded_text(&task.classes, Int32Array::from_iter_values(keys))
+        };
+        let fixed = [
+            ("task", text(|fit| &fit.task)),
+            ("scheme", text(|fit| &fit.scheme)),
+            ("variant", text(|fit| &fit.variant)),
+            ("model", text(|fit| &fit.model)),
+            ("repeat", integer(|fit| fit.repeat)),
+            ("fold", integer(|fit| fit.fold)),
+            (ROW, integers(blocks.iter().flat_map(|block| block.rows.iter().copied()))),
+            ("truth", labels(|block| &block.truth)),
+            ("predicted", labels(|block| &block.predicted)),
+        ];
+        let scores = task.classes.iter().enumerate().map(|(index, class)| {
+            let pieces: Vec<&[f64]> =
+                blocks.iter().filter_map(|block| block.scores.get(index).map(Vec::as_slice)).collect();
+            (score_column(class), Arc::new(Float64Array::from(pieces.concat())) as ArrayRef)
+        });
+        let columns = fixed.into_iter().map(|(name, array)| (name.to_owned(), array)).chain(scores);
+        self.write_batches(&part.predictions_path(), [batch(columns)])?;
+        let fits: Vec<_> = blocks.iter().map(|block| block.fit.clone()).collect();
+        self.write_to(&part.path::<Fit>(), &fits)
+    }
+}
+
+impl Run {
+    /// The predictions of the task's fits that `wanted` accepts, ordered by scheme, variant, model,
+    /// repeat and fold.
+    pub fn predictions(&self, task: &Task, wanted: impl Fn(&Fit) -> bool + Sync) -> Result<Vec<Predictions>> {
+        let files = self.files(&format!("{}/{}", Fit::PATH, file_name(&task.task)))?;
+        let parts: Vec<_> = files.iter().filter_map(|path| Part::of(path)).collect();
+        let blocks =
+            parts.par_iter().map(|part| self.read_part(part, task, &wanted)).collect::<Result<Vec<_>>>()?;
+        let mut blocks: Vec<_> = blocks.into_iter().flatten().collect();
+        blocks.sort_by(|a, b| a.fit.address().cmp(&b.fit.address()));
+        Ok(blocks)
+    }
+
+    /// Fits and predictions are in the same order, so the columns that name the fit go unread.
+    fn read_part(&self, part: &Part, task: &Task, wanted: impl Fn(&Fit) -> bool) -> Result<Vec<Predictions>> {
+        let fits: Vec<Fit> = self.read_from(&part.path::<Fit>())?;
+        if !fits.iter().any(&wanted) {
+            return Ok(Vec::new());
+        }
+        let path = part.predictions_path();
+        let table = self.read_columns(&path, |name| {
+            [ROW, "truth", "predicted"].contains(&name) || name.starts_with("score_")
+        })?;
+        let numbers = |name: &str| table.column(name)?.values.numbers();
+        let labels = |name: &str| {
+            table.column(name)?.values.codes_in(&task.classes).filter(|codes| !codes.contains(&MISSING))
+        };
+        let scores: Option<Vec<_>> = task.classes.iter().map(|class| numbers(&score_column(class))).collect();
+        let is_whole = table.rows() == fits.iter().map(|fit| fit.test_rows).sum::<usize>();
+        let (true, Some(rows), Some(truth), Some(predicted), Some(scores)) =
+            (is_whole, numbers(ROW), labels("truth"), labels("predicted"), scores)
+        else {
+            return Err(Error::damaged(&self.path(&path), "it does not match its fits"));
+        };
+        let mut end = 0;
+        let blocks = fits.into_iter().filter_map(|fit| {
+            let range = end..end + fit.test_rows;
+            end = range.end;
+            wanted(&fit).then(|| Predictions {
+                fit,
+                rows: rows[range.clone()].iter().map(|&row| row as u32).collect(),
+                truth: truth[range.clone()].to_vec(),
+                predicted: predicted[range.clone()].to_vec(),
+                scores: scores.iter().map(|column| column[range.clone()].to_vec()).collect(),
+            })
+        });
+        Ok(blocks.collect())
+    }
+}

@@ -1,0 +1,76 @@
+//! The stages, and the hash of the inputs and settings that each one's files come from.
+
+use std::fmt;
+use std::fs::File;
+use std::path::Path;
+
+use serde::Serialize;
+
+use crate::cell::record;
+use crate::{Error, FORMAT_VERSION, Pipeline, Result};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Stage {
+    Gen,
+    Featurize,
+    Train,
+    Evaluate,
+    Refit,
+    Report,
+}
+
+impl Stage {
+    /// In the order that they run.
+    pub const ALL: [Self; 6] =
+        [Self::Gen, Self::Featurize, Self::Train, Self::Evaluate, Self::Refit, Self::Report];
+
+    /// The stage's subcommand, and its folder in a run.
+    pub fn name(self) -> &'static str {
+        ["gen", "featurize", "train", "evaluate", "refit", "report"][self as usize]
+    }
+
+    pub(crate) fn manifest(self) -> String {
+        format!("provenance/{self}.parquet")
+    }
+}
+
+impl fmt::Display for Stage {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+record! {
+    /// One file of a finished stage. The manifest of these is written last.
+    Written in "provenance" {
+        path: String,
+        bytes: usize,
+        hash: String,
+    }
+}
+
+/// 128 bits of BLAKE3 over the value's JSON, in hexadecimal.
+pub fn hash(value: &impl Serialize) -> String {
+    let json = serde_json::to_vec(value).expect("settings serialise");
+    blake3::hash(&json).to_hex()[..32].to_owned()
+}
+
+/// Each stage's hash, in order. Each covers the one before, and only the settings that the stage
+/// reads: a new significance level leaves gen, featurize and train alone.
+pub(crate) fn stage_hashes(pipeline: &Pipeline) -> Result<Vec<String>> {
+    let inputs = pipeline.inputs().into_iter().map(content_hash).collect::<Result<Vec<_>>>()?;
+    let mut previous = hash(&(FORMAT_VERSION, env!("CARGO_PKG_VERSION"), pipeline.seed, inputs));
+    let chain = Stage::ALL.map(|stage| {
+        previous = hash(&(&previous, stage.name(), pipeline.settings_of(stage)));
+        previous.clone()
+    });
+    Ok(chain.into())
+}
+
+pub(crate) fn content_hash(path: &Path) -> Result<String> {
+    let mut hasher = blake3::Hasher::new();
+    File::open(path)
+        .and_then(|file| hasher.update_reader(file).map(drop))
+        .map_err(|cause| Error::input(format!("cannot read {}: {cause}; check the path", path.display())))?;
+    Ok(hasher.finalize().to_hex()[..32].to_owned())
+}

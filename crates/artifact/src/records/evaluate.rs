@@ -1,0 +1,183 @@
+//! What evaluate writes.
+
+use crate::cell::record;
+
+record! {
+    /// One metric of one model, from the scheme `main` and the variant `none`.
+    Score in "evaluate/scores.parquet" {
+        task: String,
+        model: String,
+        metric: String,
+        /// Null where the metric is undefined or the model failed; `reason` says which.
+        value: Option<f64>,
+        low: Option<f64>,
+        high: Option<f64>,
+        reason: Option<String>,
+    }
+
+    /// A metric that the run reports.
+    Metric in "evaluate/metrics.parquet" {
+        metric: String,
+        /// Its name in a sentence: "balanced accuracy".
+        label: String,
+        higher_is_better: bool,
+        /// Whether it reads best as a percentage.
+        percent: bool,
+    }
+
+    /// A model's place in a task, by the verdict's metric.
+    Standing in "evaluate/leaderboard.parquet" {
+        task: String,
+        model: String,
+        /// From 1. Null for a model without a score.
+        rank: Option<usize>,
+        value: Option<f64>,
+        low: Option<f64>,
+        high: Option<f64>,
+        /// Whether it is in the verdict's `tied`.
+        tied: bool,
+        /// The worst status among its fits, and the reason for it.
+        status: String,
+        reason: Option<String>,
+        seconds: f64,
+    }
+
+    /// A metric of one class against the rest.
+    ClassScore in "evaluate/classes.parquet" {
+        task: String,
+        model: String,
+        class: String,
+        metric: String,
+        value: Option<f64>,
+    }
+
+    /// A metric on another scheme than `main`, such as an external test table.
+    SchemeScore in "evaluate/schemes.parquet" {
+        task: String,
+        scheme: String,
+        model: String,
+        metric: String,
+        value: Option<f64>,
+        low: Option<f64>,
+        high: Option<f64>,
+    }
+
+    /// One statistical test of `a` against `b`.
+    Comparison in "evaluate/comparisons.parquet" {
+        /// Null for a test over several tasks.
+        task: Option<String>,
+        test: String,
+        /// Both are null for a test of all models at once.
+        a: Option<String>,
+        b: Option<String>,
+        /// The column that was tested, or the metric that was compared.
+        measure: Option<String>,
+        /// The subgroup that was tested: `sex = F`.
+        stratum: Option<String>,
+        n: usize,
+        statistic: Option<f64>,
+        df: Option<f64>,
+        /// The denominator's degrees of freedom, for an F test.
+        df2: Option<f64>,
+        /// Never 0: a p below the smallest normal double is given as that bound.
+        p: Option<f64>,
+        /// Keeps the size of a p that a double cannot hold.
+        log10_p: Option<f64>,
+        p_adjusted: Option<f64>,
+        effect_name: Option<String>,
+        effect: Option<f64>,
+        low: Option<f64>,
+        high: Option<f64>,
+        /// Which form of the test was used, or why it has no result.
+        method: String,
+    }
+
+    /// The answer for one task.
+    Verdict in "evaluate/verdicts.parquet" {
+        task: String,
+        metric: String,
+        best: String,
+        /// The winner's score on new rows, corrected for its having been selected.
+        estimate: Option<f64>,
+        low: Option<f64>,
+        high: Option<f64>,
+        beats_chance: bool,
+        /// A confidence set for the best model, `best` included, in order of score.
+        tied: Vec<String>,
+        /// The score of `majority`.
+        chance: Option<f64>,
+        /// The least complex of `tied`.
+        simplest: String,
+        /// Of the whole search against shuffled labels, where the run asked for permutations.
+        permutation_p: Option<f64>,
+        /// The verdict in plain sentences.
+        text: String,
+    }
+
+    /// A cell of a confusion matrix, from the first repeat. Empty cells are left out.
+    Confusion in "evaluate/confusion.parquet" {
+        task: String,
+        model: String,
+        truth: String,
+        predicted: String,
+        count: usize,
+    }
+
+    /// A point of a curve, in drawing order.
+    CurvePoint in "evaluate/curves.parquet" {
+        task: String,
+        model: String,
+        /// `roc`, `precision-recall`, `calibration` or `decision`.
+        curve: String,
+        class: String,
+        x: f64,
+        y: f64,
+    }
+
+    /// A metric within the rows that share a value of a column.
+    Subgroup in "evaluate/subgroups.parquet" {
+        task: String,
+        model: String,
+        column: String,
+        level: String,
+        rows: usize,
+        metric: String,
+        value: Option<f64>,
+        low: Option<f64>,
+        high: Option<f64>,
+    }
+
+    /// A summary of a column, or the count of one of its common levels.
+    Descriptive in "evaluate/descriptives.parquet" {
+        task: String,
+        column: String,
+        /// Null for all rows, or the rows described: `sex = F`.
+        stratum: Option<String>,
+        level: Option<String>,
+        n: usize,
+        missing: usize,
+        mean: Option<f64>,
+        sd: Option<f64>,
+        q1: Option<f64>,
+        median: Option<f64>,
+        q3: Option<f64>,
+    }
+
+    /// A model's mean rank over several tasks, for the critical-difference diagram.
+    MeanRank in "evaluate/ranks.parquet" {
+        model: String,
+        metric: String,
+        rank: f64,
+        tasks: usize,
+        /// Nemenyi's: mean ranks that are closer than this cannot be told apart.
+        critical_difference: f64,
+    }
+
+    /// Something that the scores show.
+    ScoreFinding in "evaluate/findings.parquet" {
+        task: String,
+        kind: String,
+        column: Option<String>,
+        message: String,
+    }
+}

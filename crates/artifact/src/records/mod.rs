@@ -1,0 +1,16 @@
+//! The rows of the run folder's long-form files, one module for each stage that writes them.
+//! Metrics are fractions, not percent.
+
+mod evaluate;
+mod featurize;
+mod generate;
+mod refit;
+mod report;
+mod train;
+
+pub use evaluate::*;
+pub use featurize::*;
+pub use generate::*;
+pub use refit::*;
+pub use report::*;
+pub use train::*;

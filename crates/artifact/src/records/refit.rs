@@ -1,0 +1,51 @@
+//! What refit writes, beside the saved models.
+
+use crate::cell::record;
+
+record! {
+    /// How much the winner's held-out score falls when a column is shuffled.
+    Importance in "refit/importance.parquet" {
+        task: String,
+        model: String,
+        column: String,
+        metric: String,
+        importance: f64,
+        /// Over the shuffles.
+        sd: f64,
+    }
+
+    /// The winner's mean probability of a class with a column set to one value or level.
+    Dependence in "refit/dependence.parquet" {
+        task: String,
+        model: String,
+        column: String,
+        value: Option<f64>,
+        level: Option<String>,
+        class: String,
+        probability: f64,
+    }
+
+    /// A weight of a linear model that ties with the winner, per unit of its term.
+    Coefficient in "refit/coefficients.parquet" {
+        task: String,
+        model: String,
+        class: String,
+        /// A column, `column = level`, or `(intercept)`.
+        term: String,
+        coefficient: f64,
+    }
+
+    /// A node of a tree that ties with the winner, in depth-first order.
+    TreeNode in "refit/trees.parquet" {
+        task: String,
+        model: String,
+        depth: usize,
+        /// What leads here from the parent: `age < 41.5`. Null at the root.
+        condition: Option<String>,
+        predicted: String,
+        /// The predicted class's share of the node's training rows.
+        share: f64,
+        rows: usize,
+        leaf: bool,
+    }
+}

@@ -1,0 +1,82 @@
+//! The closed set of families. A new one needs a [`Learner`] and a line in the list below.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{Classifier, Inputs, Learner, Matrix, Preset, Result, Scored, Shape, Train};
+
+macro_rules! families {
+    ($($name:literal => $family:ident($learner:ty),)+) => {
+        /// The settings of a model of any family.
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+        #[serde(tag = "family")]
+        pub enum Settings { $(#[serde(rename = $name)] $family($learner),)+ }
+
+        /// A trained model of any family.
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        #[allow(clippy::large_enum_variant, reason = "only a few fits are alive at a time")]
+        pub enum Fit { $(#[serde(rename = $name)] $family(<$learner as Learner>::Fit),)+ }
+
+        impl Settings {
+            pub fn family(&self) -> &'static str {
+                match self { $(Self::$family(_) => $name,)+ }
+            }
+        }
+
+        impl Learner for Settings {
+            type Fit = Fit;
+
+            fn presets() -> Vec<Preset<Self>> {
+                let mut presets = Vec::new();
+                $(presets.extend(<$learner>::presets().into_iter().map(|preset| preset.map(Self::$family)));)+
+                presets
+            }
+
+            fn check(&self) -> Result<()> {
+                match self { $(Self::$family(model) => model.check(),)+ }
+            }
+
+            fn gives_probabilities(&self) -> bool {
+                match self { $(Self::$family(model) => model.gives_probabilities(),)+ }
+            }
+
+            fn cost(&self, shape: Shape) -> f64 {
+                match self { $(Self::$family(model) => model.cost(shape),)+ }
+            }
+
+            fn fit(&self, train: &Train) -> Result<Fit> {
+                match self { $(Self::$family(model) => model.fit(train).map(Fit::$family),)+ }
+            }
+
+            fn fit_and_score(models: &[&Self], train: &Train, test: &Inputs) -> Vec<Result<Scored>> {
+                let mut results = Vec::with_capacity(models.len());
+                $(
+                    let (places, members): (Vec<usize>, Vec<&$learner>) = models
+                        .iter()
+                        .enumerate()
+                        .filter_map(|(place, model)| if let Self::$family(member) = model { Some((place, member)) } else { None })
+                        .unzip();
+                    if !members.is_empty() {
+                        results.extend(places.into_iter().zip(<$learner>::fit_and_score(&members, train, test)));
+                    }
+                )+
+                results.sort_by_key(|(place, _)| *place);
+                results.into_iter().map(|(_, result)| result).collect()
+            }
+        }
+
+        impl Classifier for Fit {
+            fn scores(&self, inputs: &Inputs) -> Matrix {
+                match self { $(Self::$family(fit) => fit.scores(inputs),)+ }
+            }
+
+            fn unconverged(&self) -> Option<String> {
+                match self { $(Self::$family(fit) => fit.unconverged(),)+ }
+            }
+        }
+    };
+}
+
+families! {
+    "majority" => Majority(crate::majority::Majority),
+}
