@@ -9,6 +9,8 @@ mod learner;
 pub mod majority;
 mod matrix;
 mod scaler;
+pub mod simd;
+pub mod subspace;
 mod train;
 
 pub use error::{Error, Result};
