@@ -1,0 +1,83 @@
+//! Descriptive statistics. Values are finite: the caller leaves out the missing ones.
+
+/// The centre and spread of a sample.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Summary {
+    pub mean: f64,
+    /// None for a single value.
+    pub sd: Option<f64>,
+    pub quartiles: [f64; 3],
+}
+
+impl Summary {
+    /// None for an empty sample.
+    pub fn of(values: &[f64]) -> Option<Self> {
+        let sorted = sorted(values.to_vec());
+        (!values.is_empty()).then(|| Self {
+            mean: mean(values),
+            sd: (values.len() > 1).then(|| variance(values).sqrt()),
+            quartiles: [0.25, 0.5, 0.75].map(|share| quantile(&sorted, share)),
+        })
+    }
+}
+
+/// Summed about the first value, so that equal values give exactly that value.
+pub fn mean(values: &[f64]) -> f64 {
+    let first = values.first().copied().unwrap_or(f64::NAN);
+    first + values.iter().map(|value| value - first).sum::<f64>() / values.len() as f64
+}
+
+/// With the divisor n − 1.
+pub fn variance(values: &[f64]) -> f64 {
+    squared_deviations(values) / (values.len() as f64 - 1.0)
+}
+
+pub(crate) fn squared_deviations(values: &[f64]) -> f64 {
+    let mean = mean(values);
+    values.iter().map(|value| (value - mean).powi(2)).sum()
+}
+
+/// Interpolates linearly between the ascending values, as NumPy and R do by default.
+pub fn quantile(sorted: &[f64], share: f64) -> f64 {
+    let position = share * (sorted.len() - 1) as f64;
+    let (below, above) = (sorted[position.floor() as usize], sorted[position.ceil() as usize]);
+    below + position.fract() * (above - below)
+}
+
+pub fn sorted(mut values: Vec<f64>) -> Vec<f64> {
+    values.sort_unstable_by(f64::total_cmp);
+    values
+}
+
+/// `a − b`, pair by pair.
+pub fn differences(a: &[f64], b: &[f64]) -> Vec<f64> {
+    assert_eq!(a.len(), b.len(), "paired samples have equal lengths");
+    a.iter().zip(b).map(|(a, b)| a - b).collect()
+}
+
+/// Ranks from 1, equal values sharing the mean of theirs.
+pub(crate) struct Ranks {
+    pub ranks: Vec<f64>,
+    /// Σ (t³ − t) over the sets of t equal values, which every correction for ties uses.
+    pub ties: f64,
+}
+
+impl Ranks {
+    pub fn of(values: &[f64]) -> Self {
+        Self::within(values, |_, _| 0.0)
+    }
+
+    /// Neighbours count as equal if they are no further apart than the `slack` for their indices.
+    pub fn within(values: &[f64], slack: impl Fn(usize, usize) -> f64) -> Self {
+        let mut order: Vec<_> = values.iter().copied().zip(0..).collect();
+        order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        let (mut ranks, mut ties, mut below) = (vec![0.0; values.len()], 0.0, 0.0);
+        for equal in order.chunk_by(|a, b| a.0 == b.0 || b.0 - a.0 <= slack(a.1, b.1)) {
+            let count = equal.len() as f64;
+            equal.iter().for_each(|&(_, index)| ranks[index] = below + (count + 1.0) / 2.0);
+            ties += count.powi(3) - count;
+            below += count;
+        }
+        Self { ranks, ties }
+    }
+}
