@@ -1,7 +1,123 @@
 //! Stage 4 of bakeoff: metrics, intervals, tests and verdicts.
 
-use artifact::{Output, Result, Run};
+mod anti_learning;
+mod curves;
+mod out_of_fold;
+mod permutations;
+mod schemes;
+mod scores;
+mod subgroups;
+mod verdict;
+mod wording;
 
-pub fn run(_run: &Run, _output: &Output) -> Result<()> {
-    Ok(())
+use artifact::records::{self, Model, Task};
+use artifact::{Error, MAIN, NONE, Output, Pipeline, Record, Result, Run, suggestion};
+use rayon::prelude::*;
+use stats::metrics::Metric;
+use stats::selection::Contest;
+
+use crate::out_of_fold::{OutOfFold, Reader};
+use crate::scores::Card;
+use crate::verdict::Outcome;
+
+pub fn run(run: &Run, output: &Output) -> Result<()> {
+    check(&run.pipeline)?;
+    let (tasks, models) = (run.read::<Task>()?, run.read::<Model>()?);
+    let results = tasks.par_iter().map(|task| evaluate(run, task, &models)).collect::<Vec<_>>();
+    let mut results = results.into_iter().collect::<Result<Vec<_>>>()?;
+
+    let metrics = Metric::ALL.iter().map(|metric| records::Metric {
+        metric: metric.name.into(),
+        label: metric.label.into(),
+        higher_is_better: metric.higher_is_better(),
+        percent: metric.percent,
+    });
+    let files = [
+        file(output, metrics.collect()),
+        gather(output, &mut results, |task| &mut task.verdicts),
+        gather(output, &mut results, |task| &mut task.leaderboard),
+        gather(output, &mut results, |task| &mut task.scores),
+        gather(output, &mut results, |task| &mut task.classes),
+        gather(output, &mut results, |task| &mut task.schemes),
+        gather(output, &mut results, |task| &mut task.confusion),
+        gather(output, &mut results, |task| &mut task.curves),
+        gather(output, &mut results, |task| &mut task.subgroups),
+        gather(output, &mut results, |task| &mut task.findings),
+    ];
+    files.into_par_iter().try_for_each(|write| write())
+}
+
+/// Refuses settings that this stage could not follow, so that no time is spent on the earlier ones.
+pub fn check(pipeline: &Pipeline) -> Result<()> {
+    ranking_metric(pipeline).map(drop)
+}
+
+/// The metric that ranks a pipeline's models.
+fn ranking_metric(pipeline: &Pipeline) -> Result<Metric> {
+    let Some(name) = &pipeline.evaluate.metric else { return Ok(Metric::ACCURACY) };
+    Metric::named(name).ok_or_else(|| {
+        let cure = suggestion(name, Metric::ALL.iter().map(|metric| metric.name));
+        Error::input(format!("there is no metric `{name}`; {cure}"))
+    })
+}
+
+/// One task's rows of each file.
+struct Results {
+    verdicts: Vec<records::Verdict>,
+    leaderboard: Vec<records::Standing>,
+    scores: Vec<records::Score>,
+    classes: Vec<records::ClassScore>,
+    schemes: Vec<records::SchemeScore>,
+    confusion: Vec<records::Confusion>,
+    curves: Vec<records::CurvePoint>,
+    subgroups: Vec<records::Subgroup>,
+    findings: Vec<records::ScoreFinding>,
+}
+
+fn evaluate(run: &Run, task: &Task, models: &[Model]) -> Result<Results> {
+    let (metric, alpha) = (ranking_metric(&run.pipeline)?, run.pipeline.evaluate.alpha);
+    let reader = Reader::new(run, task, models)?;
+    let mut schemes = reader.read(|fit| fit.variant == NONE)?;
+    let main: OutOfFold = match schemes.iter().position(|scheme| scheme.scheme == MAIN) {
+        Some(place) => schemes.remove(place),
+        None => return Err(Error::failed(format!("no model was trained on task `{}`", task.task))),
+    };
+
+    let contest = Contest::new(&main.design, metric, run.seed().child("verdict").child(&task.task));
+    let cards = Card::all(&main, &contest);
+    let outcome = Outcome::new(&main, &cards, &contest, metric, alpha)?;
+    let scheme_scores: Vec<_> = schemes.iter().flat_map(|scheme| schemes::scores(scheme, alpha)).collect();
+    let permutations = permutations::test(&reader, &main, metric)?;
+    let leading = outcome.leading();
+
+    let mut classes = scores::classes(&main, &cards);
+    let (curves, calibration) = curves::draw(&main, &leading);
+    classes.extend(calibration);
+    Ok(Results {
+        verdicts: vec![outcome.record(&scheme_scores, permutations)],
+        leaderboard: outcome.leaderboard(),
+        scores: scores::overall(&main, &cards, alpha),
+        classes,
+        schemes: scheme_scores,
+        confusion: scores::confusion(&main),
+        curves,
+        subgroups: subgroups::scores(run, &main, &leading)?,
+        findings: anti_learning::find(run, &main, &cards)?.into_iter().collect(),
+    })
+}
+
+/// The writing of one file, so that all can be written at once.
+type File<'a> = Box<dyn FnOnce() -> Result<()> + Send + 'a>;
+
+fn file<'a, R: Record + Send + 'a>(output: &'a Output, rows: Vec<R>) -> File<'a> {
+    Box::new(move || output.write(&rows))
+}
+
+/// A file of every task's rows of one kind.
+fn gather<'a, R: Record + Send + 'a>(
+    output: &'a Output,
+    results: &mut [Results],
+    rows: fn(&mut Results) -> &mut Vec<R>,
+) -> File<'a> {
+    file(output, results.iter_mut().flat_map(|task| std::mem::take(rows(task))).collect())
 }

@@ -12,6 +12,7 @@
 //! ```
 
 mod adjust;
+pub mod curves;
 mod delong;
 pub mod describe;
 pub mod distribution;
@@ -19,10 +20,12 @@ mod friedman;
 mod independence;
 mod mcnemar;
 mod means;
+pub mod metrics;
 mod outcome;
 mod permutation;
 mod rank_sum;
 mod resampled;
+pub mod selection;
 mod signed_rank;
 mod smirnov;
 

@@ -42,7 +42,8 @@ record! {
         seconds: f64,
     }
 
-    /// A metric of one class against the rest.
+    /// A metric of one class against the rest. Beside the run's metrics, the leading models that give
+    /// probabilities have a `calibration-slope` and a `calibration-intercept`.
     ClassScore in "evaluate/classes.parquet" {
         task: String,
         model: String,
@@ -123,18 +124,20 @@ record! {
         count: usize,
     }
 
-    /// A point of a curve, in drawing order.
+    /// A point of a curve, in drawing order, from the first repeat. With two classes every model has a
+    /// ROC and a precision-recall curve for the positive one; all other curves are for the leading models.
     CurvePoint in "evaluate/curves.parquet" {
         task: String,
         model: String,
-        /// `roc`, `precision-recall`, `calibration` or `decision`.
+        /// `roc`, `precision-recall`, `calibration`, `decision` (net benefit against the threshold), or
+        /// `decision-all` (the same for acting on every row).
         curve: String,
         class: String,
         x: f64,
         y: f64,
     }
 
-    /// A metric within the rows that share a value of a column.
+    /// A metric of a leading model within the rows that share a value of a column.
     Subgroup in "evaluate/subgroups.parquet" {
         task: String,
         model: String,

@@ -1,0 +1,150 @@
+//! A task's stored predictions, lined up so that every model's i-th prediction is of the same row.
+
+use artifact::records::{Fit, Model, Task};
+use artifact::{Error, MAJORITY, Predictions, Result, Run, Values};
+use rayon::prelude::*;
+use stats::metrics::{Design, Fold, Predicted};
+
+/// Every model's predictions under one scheme and one variant.
+pub(crate) struct OutOfFold<'a> {
+    pub task: &'a Task,
+    pub scheme: String,
+    pub design: Design,
+    /// In the order of the catalogue.
+    pub models: Vec<Trained<'a>>,
+}
+
+/// One model over all the splits of a scheme.
+pub(crate) struct Trained<'a> {
+    pub model: &'a Model,
+    /// The worst status among its fits, and the reason for it.
+    pub status: String,
+    pub reason: Option<String>,
+    pub seconds: f64,
+    /// None if it failed or was skipped on any split: the others would flatter it.
+    pub predicted: Option<Predicted>,
+}
+
+impl OutOfFold<'_> {
+    /// The models that have predictions, with their places in `models`.
+    pub fn predictions(&self) -> impl Iterator<Item = (usize, &Predicted)> {
+        self.models.iter().enumerate().filter_map(|(place, model)| Some((place, model.predicted.as_ref()?)))
+    }
+
+    pub fn name(&self, model: usize) -> &str {
+        &self.models[model].model.model
+    }
+}
+
+/// Reads the predictions of one task.
+pub(crate) struct Reader<'a> {
+    pub run: &'a Run,
+    task: &'a Task,
+    models: &'a [Model],
+    /// Each row's subject.
+    subjects: Option<Vec<u32>>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(run: &'a Run, task: &'a Task, models: &'a [Model]) -> Result<Self> {
+        let subjects = task.group.as_ref().map(|group| match feature(run, task, group)? {
+            Values::Text { codes, .. } => Ok(codes),
+            _ => Err(Error::damaged(&run.path(&task.features_path()), "its group column is not text")),
+        });
+        Ok(Self { run, task, models, subjects: subjects.transpose()? })
+    }
+
+    /// One set for each scheme and variant among the fits that `wanted` accepts.
+    pub fn read(&self, wanted: impl Fn(&Fit) -> bool + Sync) -> Result<Vec<OutOfFold<'a>>> {
+        let mut blocks = self.run.predictions(self.task, wanted)?;
+        let together =
+            |a: &Predictions, b: &Predictions| a.fit.scheme == b.fit.scheme && a.fit.variant == b.fit.variant;
+        blocks.chunk_by_mut(together).map(|blocks| self.line_up(blocks)).collect()
+    }
+
+    fn line_up(&self, blocks: &mut [Predictions]) -> Result<OutOfFold<'a>> {
+        let scheme = blocks[0].fit.scheme.clone();
+        let mut by_model: Vec<_> = blocks.chunk_by_mut(|a, b| a.fit.model == b.fit.model).collect();
+        let place =
+            |splits: &[Predictions]| self.models.iter().position(|model| model.model == splits[0].fit.model);
+        by_model.sort_by_cached_key(|splits| place(splits));
+
+        let complete = || by_model.iter().map(|splits| &**splits).filter(|splits| is_complete(splits));
+        let baseline = complete().find(|splits| splits[0].fit.model == MAJORITY);
+        let design =
+            self.design(baseline.or_else(|| complete().next()).unwrap_or_default(), baseline.is_some());
+        let fits_design = |splits: &[Predictions]| {
+            splits.len() == design.folds.len()
+                && splits
+                    .iter()
+                    .zip(&design.folds)
+                    .all(|(split, fold)| split.rows == design.rows[fold.range.clone()])
+        };
+        if !complete().all(fits_design) {
+            return Err(Error::damaged(
+                &self.run.path("train"),
+                "its models were not tested on the same rows",
+            ));
+        }
+        let models = by_model
+            .into_par_iter()
+            .filter_map(|splits| Some(Trained::new(&self.models[place(splits)?], splits)));
+        Ok(OutOfFold { task: self.task, scheme, models: models.collect(), design })
+    }
+
+    /// The baseline's scores are each fold's training prior, as the models saw it.
+    fn design(&self, splits: &[Predictions], is_baseline: bool) -> Design {
+        let classes = &self.task.classes;
+        let mut end = 0;
+        let fold = |split: &Predictions| {
+            let prior = |scores: &Vec<f64>| if is_baseline { scores[0] } else { 1.0 / classes.len() as f64 };
+            let range = end..end + split.rows.len();
+            end = range.end;
+            Fold { repeat: split.fit.repeat, range, priors: split.scores.iter().map(prior).collect() }
+        };
+        let join = |field: fn(&Predictions) -> &[u32]| splits.iter().map(field).collect::<Vec<_>>().concat();
+        Design::new(
+            classes.len(),
+            classes.iter().position(|class| Some(class) == self.task.positive.as_ref()),
+            join(|split| &split.truth),
+            join(|split| &split.rows),
+            self.subjects.as_deref(),
+            splits.iter().map(fold).collect(),
+        )
+    }
+}
+
+impl<'a> Trained<'a> {
+    /// Takes the predictions out of `splits`, so that they are not held twice.
+    fn new(model: &'a Model, splits: &mut [Predictions]) -> Self {
+        let fits = || splits.iter().map(|split| &split.fit);
+        let with_status = |status| fits().find(|fit| fit.status == status);
+        let worst = [Fit::FAILED, Fit::SKIPPED, Fit::UNCONVERGED].into_iter().find_map(with_status);
+        let Fit { status, reason, .. } = worst.unwrap_or(&splits[0].fit).clone();
+        let seconds = fits().map(|fit| fit.seconds).sum();
+        let predicted = is_complete(splits).then(|| Predicted {
+            labels: drain(splits, |split| &mut split.predicted),
+            scores: (0..splits[0].scores.len())
+                .map(|class| drain(splits, |split| &mut split.scores[class]))
+                .collect(),
+            probabilities: model.probabilities,
+        });
+        Self { model, status, reason, seconds, predicted }
+    }
+}
+
+fn is_complete(splits: &[Predictions]) -> bool {
+    splits.iter().all(|split| split.fit.has_predictions())
+}
+
+fn drain<T: Copy>(splits: &mut [Predictions], field: impl Fn(&mut Predictions) -> &mut Vec<T>) -> Vec<T> {
+    splits.iter_mut().map(|split| std::mem::take(field(split))).collect::<Vec<_>>().concat()
+}
+
+/// One column of a task's features file.
+pub(crate) fn feature(run: &Run, task: &Task, name: &str) -> Result<Values> {
+    let path = task.features_path();
+    let column = run.read_columns(&path, |column| column == name)?.columns.pop();
+    let missing = || Error::damaged(&run.path(&path), format!("it has no column `{name}`"));
+    Ok(column.ok_or_else(missing)?.values)
+}

@@ -1,0 +1,215 @@
+//! What was predicted, which all models share, and what one model said about it.
+
+use std::ops::Range;
+
+/// The test rows of a set of splits, laid end to end. A row appears once for each repeat that tests it.
+#[derive(Clone, Debug)]
+pub struct Design {
+    pub classes: usize,
+    /// Set when there are two classes.
+    pub positive: Option<usize>,
+    /// The true class of each prediction.
+    pub truth: Vec<u32>,
+    /// The row of each prediction.
+    pub rows: Vec<u32>,
+    /// In order of repeat. They tile the predictions, and none is empty.
+    pub folds: Vec<Fold>,
+    /// The unit of each prediction, numbered from 0: its subject, or else its row.
+    pub units: Vec<u32>,
+    /// How many predictions each unit has.
+    pub unit_sizes: Vec<u32>,
+    /// How many predictions each class has.
+    pub class_sizes: Vec<usize>,
+    /// How many rows were predicted, however often.
+    pub distinct_rows: usize,
+    /// Whether most units hold a single class, as rows do, and subjects with one diagnosis.
+    pub(super) units_are_pure: bool,
+    /// For each class, whether its rows and the others' mostly meet within a fold.
+    pub(super) meets_rest: Vec<bool>,
+}
+
+/// The predictions of one split.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fold {
+    pub repeat: usize,
+    pub range: Range<usize>,
+    /// Each class's share of the training rows. It may be empty where there is only one fold.
+    pub priors: Vec<f64>,
+}
+
+/// One model's predictions, in the order of a [`Design`].
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Predicted {
+    pub labels: Vec<u32>,
+    /// `scores[class][i]`: higher means more likely. Empty where only the labels are known.
+    pub scores: Vec<Vec<f64>>,
+    /// Whether the scores are probabilities. Otherwise they are margins.
+    pub probabilities: bool,
+}
+
+impl Design {
+    /// One test set of independent rows.
+    pub fn single(classes: usize, positive: Option<usize>, truth: Vec<u32>) -> Self {
+        let fold = Fold { repeat: 0, range: 0..truth.len(), priors: Vec::new() };
+        let rows = (0..truth.len() as u32).collect();
+        Self::new(classes, positive, truth, rows, None, vec![fold])
+    }
+
+    /// `subjects` is indexed by row; `truth` and `rows` by prediction.
+    pub fn new(
+        classes: usize,
+        positive: Option<usize>,
+        truth: Vec<u32>,
+        rows: Vec<u32>,
+        subjects: Option<&[u32]>,
+        folds: Vec<Fold>,
+    ) -> Self {
+        let units = subjects.map(|subjects| rows.iter().map(|&row| subjects[row as usize]).collect());
+        Self::of_units(classes, positive, truth, rows, units, folds)
+    }
+
+    fn of_units(
+        classes: usize,
+        positive: Option<usize>,
+        truth: Vec<u32>,
+        rows: Vec<u32>,
+        subjects: Option<Vec<u32>>,
+        mut folds: Vec<Fold>,
+    ) -> Self {
+        assert_eq!(truth.len(), rows.len(), "each prediction has a row and a true class");
+        folds.retain(|fold| !fold.range.is_empty());
+        let numbered_rows = renumber(&rows);
+        let distinct_rows = numbered_rows.1.len();
+        let (units, unit_sizes) = subjects.map_or(numbered_rows, |subjects| renumber(&subjects));
+        let class_sizes = count(&truth, classes);
+        Self {
+            units_are_pure: mostly_pure(&units, unit_sizes.len(), &truth),
+            meets_rest: meets_rest(&truth, &class_sizes, &folds),
+            classes,
+            positive,
+            truth,
+            rows,
+            folds,
+            units,
+            unit_sizes,
+            class_sizes,
+            distinct_rows,
+        }
+    }
+
+    /// The predictions at these ascending places.
+    pub fn take(&self, places: &[u32]) -> Self {
+        let before = |end: usize| places.partition_point(|&place| (place as usize) < end);
+        let shrink =
+            |fold: &Fold| Fold { range: before(fold.range.start)..before(fold.range.end), ..fold.clone() };
+        let [truth, rows, units] = [&self.truth, &self.rows, &self.units].map(|values| take(values, places));
+        Self::of_units(
+            self.classes,
+            self.positive,
+            truth,
+            rows,
+            Some(units),
+            self.folds.iter().map(shrink).collect(),
+        )
+    }
+
+    /// The number of predictions.
+    pub fn len(&self) -> usize {
+        self.truth.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.truth.is_empty()
+    }
+
+    /// The folds of each repeat.
+    pub fn repeats(&self) -> impl Iterator<Item = &[Fold]> {
+        self.folds.chunk_by(|a, b| a.repeat == b.repeat)
+    }
+
+    /// The predictions of the first repeat, where no row appears twice.
+    pub fn first_repeat(&self) -> Range<usize> {
+        self.repeats().next().map_or(0..0, span)
+    }
+
+    /// The classes whose scores make up a metric: the positive one, or else all that have rows.
+    pub fn scored_classes(&self) -> Vec<usize> {
+        let present = || (0..self.classes).filter(|&class| self.class_sizes[class] > 0).collect();
+        self.positive.map_or_else(present, |positive| vec![positive])
+    }
+
+    /// False where folds hold one class each, as when one row is left out at a time.
+    pub fn folds_mix_classes(&self) -> bool {
+        self.scored_classes().into_iter().all(|class| self.meets_rest[class])
+    }
+
+    /// Whether some unit has more than one prediction.
+    pub(super) fn is_clustered(&self) -> bool {
+        self.unit_sizes.len() < self.len()
+    }
+}
+
+impl Predicted {
+    /// The predictions at these places.
+    pub fn take(&self, places: &[u32]) -> Self {
+        Self {
+            labels: take(&self.labels, places),
+            scores: self.scores.iter().map(|scores| take(scores, places)).collect(),
+            probabilities: self.probabilities,
+        }
+    }
+}
+
+/// The predictions of consecutive folds.
+pub(super) fn span(folds: &[Fold]) -> Range<usize> {
+    folds[0].range.start..folds[folds.len() - 1].range.end
+}
+
+fn take<T: Copy>(values: &[T], places: &[u32]) -> Vec<T> {
+    places.iter().map(|&place| values[place as usize]).collect()
+}
+
+fn count(labels: &[u32], classes: usize) -> Vec<usize> {
+    let mut counts = vec![0; classes];
+    labels.iter().for_each(|&class| counts[class as usize] += 1);
+    counts
+}
+
+/// Numbers the distinct ids from 0 in order of appearance, and counts each.
+fn renumber(ids: &[u32]) -> (Vec<u32>, Vec<u32>) {
+    let mut numbers = vec![None; ids.iter().max().map_or(0, |&last| last as usize + 1)];
+    let mut sizes = Vec::new();
+    let renumbered = ids.iter().map(|&id| {
+        let number = *numbers[id as usize].get_or_insert_with(|| {
+            sizes.push(0);
+            sizes.len() as u32 - 1
+        });
+        sizes[number as usize] += 1;
+        number
+    });
+    (renumbered.collect(), sizes)
+}
+
+fn mostly_pure(units: &[u32], unit_count: usize, truth: &[u32]) -> bool {
+    let mut first_class = vec![None; unit_count];
+    let mut is_mixed = vec![false; unit_count];
+    for (&unit, &class) in units.iter().zip(truth) {
+        is_mixed[unit as usize] |= *first_class[unit as usize].get_or_insert(class) != class;
+    }
+    2 * is_mixed.iter().filter(|&&mixed| mixed).count() <= unit_count
+}
+
+/// A class meets the rest if at least half the rows of the rarer side share a fold with the other side.
+fn meets_rest(truth: &[u32], class_sizes: &[usize], folds: &[Fold]) -> Vec<bool> {
+    let is_rarer = |class: usize| 2 * class_sizes[class] <= truth.len();
+    let mut met = vec![0; class_sizes.len()];
+    for fold in folds {
+        for (class, own) in count(&truth[fold.range.clone()], met.len()).into_iter().enumerate() {
+            let rest = fold.range.len() - own;
+            if own > 0 && rest > 0 {
+                met[class] += if is_rarer(class) { own } else { rest };
+            }
+        }
+    }
+    met.iter().zip(class_sizes).map(|(&met, &own)| 2 * met >= own.min(truth.len() - own)).collect()
+}
