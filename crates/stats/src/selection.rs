@@ -7,9 +7,9 @@
 use rand::RngExt;
 use rand::seq::SliceRandom;
 use seed::Seed;
-use statrs::distribution::{ContinuousCDF, Normal};
 
-use crate::metrics::{Confidence, Design, Metric, Score, Scorer, Undefined, critical_t};
+use crate::distribution::{normal_tail, t_critical};
+use crate::metrics::{Confidence, Design, Metric, Score, Scorer, Undefined};
 
 const DRAWS: usize = 1000;
 /// More units than this are pooled at random. A sum of units is a unit too, and with this many a
@@ -124,7 +124,7 @@ impl<'a> Contest<'a> {
                 let pairs: Vec<_> = (0..models).map(|model| (model, baseline)).collect();
                 field.critical(&pairs, alpha, |deviation| deviation)
             }
-            None => critical_t(alpha / models as f64, field.df),
+            None => t_critical((2.0 * alpha / models as f64).min(0.5), field.df),
         };
         let (metric, guessing) = self.association();
         let interval =
@@ -200,7 +200,7 @@ impl Field {
     fn beaten(&self, alpha: f64) -> Vec<bool> {
         let models = 0..self.merits.len();
         let pairs: Vec<_> = models.clone().flat_map(|a| (0..a).map(move |b| (a, b))).collect();
-        let critical = self.critical(&pairs, alpha, f64::abs).max(critical_t(alpha / 2.0, self.df));
+        let critical = self.critical(&pairs, alpha, f64::abs).max(t_critical(alpha, self.df));
         models.clone().map(|model| models.clone().any(|other| self.t(other, model) > critical)).collect()
     }
 
@@ -227,8 +227,8 @@ impl Field {
         maxima.sort_unstable_by(|a, b| b.total_cmp(a));
         // The draws cannot resolve a very small alpha, so below this the tail is scaled down in proportion.
         let resolved = alpha.max(20.0 / DRAWS as f64);
-        let tail = Normal::standard().sf(maxima[(resolved * DRAWS as f64) as usize]) * alpha / resolved;
-        critical_t(tail.min(alpha), self.df)
+        let tail = normal_tail(maxima[(resolved * DRAWS as f64) as usize]).value() * alpha / resolved;
+        t_critical(2.0 * tail.min(alpha).min(0.25), self.df)
     }
 }
 

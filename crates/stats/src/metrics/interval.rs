@@ -1,8 +1,7 @@
 //! From a score's variance to its interval.
 
-use statrs::distribution::{ContinuousCDF, StudentsT};
-
 use super::{Design, Metric, Score};
+use crate::distribution::t_critical;
 
 /// How many times larger a cross-validated score's variance is than its test units alone suggest.
 ///
@@ -26,7 +25,7 @@ pub struct Confidence<'a> {
 impl Design {
     /// For intervals that miss with probability `alpha`.
     pub fn confidence(&self, alpha: f64) -> Confidence<'_> {
-        let critical = |df| critical_t(alpha / 2.0, df) * self.inflation().sqrt();
+        let critical = |df| t_critical(alpha, df) * self.inflation().sqrt();
         Confidence { design: self, critical: self.degrees_of_freedom().map(critical) }
     }
 
@@ -89,11 +88,4 @@ fn wilson(share: f64, rows: f64, z: f64) -> [f64; 2] {
     let centre = share + pull / 2.0;
     let half = (pull * share * (1.0 - share) + pull * pull / 4.0).sqrt();
     [centre - half, centre + half].map(|end| end / (1.0 + pull))
-}
-
-/// The value that Student's t exceeds with probability `tail`.
-pub(crate) fn critical_t(tail: f64, df: f64) -> f64 {
-    // More degrees of freedom change only the fourth decimal, and slow the inversion down.
-    const ENOUGH: f64 = 10_000.0;
-    -StudentsT::new(0.0, 1.0, df.min(ENOUGH)).expect("df is positive").inverse_cdf(tail)
 }

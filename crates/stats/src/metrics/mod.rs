@@ -28,7 +28,6 @@ pub use confusion::Confusion;
 use confusion::{Average, Margins, Rate};
 pub use design::{Design, Fold, Predicted};
 pub use interval::Confidence;
-pub(crate) use interval::critical_t;
 pub use scorer::{Score, Scorer};
 
 /// A way to score predictions.
