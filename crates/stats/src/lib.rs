@@ -16,6 +16,7 @@ pub mod curves;
 mod delong;
 pub mod describe;
 pub mod distribution;
+pub mod folds;
 mod friedman;
 mod independence;
 mod mcnemar;

@@ -1,1 +1,3 @@
 //! Reading users' tables: formats, column kinds and row-wise transforms.
+
+pub mod transform;

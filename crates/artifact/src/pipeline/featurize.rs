@@ -25,6 +25,11 @@ impl Default for Splits {
 }
 
 impl Splits {
+    /// Whether a second repeat would draw other splits.
+    pub fn is_random(&self) -> bool {
+        self.shuffle && !self.leave_one_group_out
+    }
+
     pub(super) fn check(&self) -> Result<(), String> {
         if self.folds < 2 {
             return Err(format!("folds is {}; it must be at least 2", self.folds));
@@ -32,7 +37,16 @@ impl Splits {
         if let Some(repeats) = self.repeats.filter(|repeats| !(1..=1000).contains(repeats)) {
             return Err(format!("repeats is {repeats}; it must be from 1 to 1000"));
         }
+        if !self.is_random() && self.repeats.is_some_and(|repeats| repeats > 1) {
+            return Err(
+                "unshuffled and leave-one-group-out folds are the same every time; set repeats to 1".into()
+            );
+        }
         match self.holdout {
+            Some(_) if !self.shuffle => {
+                Err("a holdout is drawn at random; to test on rows of your choice, give them as --test"
+                    .into())
+            }
             Some(share) if !(share > 0.0 && share < 1.0) => {
                 Err(format!("holdout is {share}; it must be a share, such as 0.2"))
             }
@@ -52,8 +66,8 @@ pub enum Transform {
     Pack(Vec<String>),
     /// Moves each non-zero value v of these columns to the v-th of them.
     Position(Vec<String>),
-    /// Adds the logarithm of each of these columns.
+    /// Adds `log(x)`, the natural logarithm, for each of these columns. It is missing where x ≤ 0.
     Log(Vec<String>),
-    /// Adds the first column divided by the second.
+    /// Adds `a/b`, the first column divided by the second. It is missing where b = 0.
     Ratio([String; 2]),
 }

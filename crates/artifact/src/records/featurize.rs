@@ -34,7 +34,7 @@ record! {
     ColumnRole in "featurize/columns.parquet" {
         task: String,
         column: String,
-        /// `predictor`, `target`, `group` or `dropped`.
+        /// `predictor`, `target`, `group` or `dropped`. A user's column `row` is listed as `row (original)`.
         role: String,
         /// `number`, `date`, `category`, `identifier` or `text`. A predictor is a text column of the
         /// features file if it is a `category`, and a column of numbers otherwise.
@@ -74,6 +74,11 @@ impl ColumnRole {
     pub fn is_predictor(&self) -> bool {
         self.role == "predictor"
     }
+}
+
+impl Finding {
+    /// The kind of finding that heads the report: one column all but gives the label.
+    pub const GIVES_LABEL: &str = "gives-label";
 }
 
 impl Variant {
