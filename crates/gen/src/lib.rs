@@ -1,7 +1,9 @@
 //! Stage 1 of bakeoff: simulate a study or import a table.
 
+mod import;
+
 use artifact::{Output, Result, Run};
 
-pub fn run(_run: &Run, _output: &Output) -> Result<()> {
-    Ok(())
+pub fn run(run: &Run, output: &Output) -> Result<()> {
+    output.write(&import::run(run, output)?)
 }

@@ -53,9 +53,27 @@ pub struct Reading {
     pub missing: Option<Vec<String>>,
     /// A workbook's sheet.
     pub sheet: Option<String>,
+    /// The decimal mark, for numbers such as 1,250 that read both ways.
+    pub decimal: Option<Decimal>,
+    /// The order of dates such as 01/02/2024 that read both ways.
+    pub dates: Option<DateOrder>,
     /// The kinds of columns, by name.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub kinds: BTreeMap<String, Kind>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Decimal {
+    Point,
+    Comma,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum DateOrder {
+    DayFirst,
+    MonthFirst,
 }
 
 /// How a column's cells are understood.

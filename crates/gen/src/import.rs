@@ -1,0 +1,54 @@
+//! Importing the user's tables.
+
+use std::path::Path;
+
+use artifact::pipeline::TableSource;
+use artifact::records::{self, ReadingNote};
+use artifact::{Error, Output, Result, Run, Table, suggestion};
+use table::{Note, Read};
+
+/// Writes each `[[table]]` and its external test table, and returns the choices made in reading them.
+pub fn run(run: &Run, output: &Output) -> Result<Vec<ReadingNote>> {
+    let mut records = Vec::new();
+    let mut keep = |name: String, read: &Read| {
+        for Note { column, message } in read.notes.iter().cloned() {
+            run.say(format_args!("{name}: {message}"));
+            records.push(ReadingNote { table: name.clone(), column, message });
+        }
+        output.write_table(&records::table_path(&name), &read.table)
+    };
+    for source in &run.pipeline.table {
+        let mut read = table::read(&source.path, &source.read)?;
+        adopt_typed_names(&mut read.table, source);
+        require_target(&read, &source.target, &source.path)?;
+        keep(source.name(), &read)?;
+        if let Some(path) = &source.test {
+            let test = table::read_like(path, &source.read, &read.table)?;
+            require_target(&test, &source.target, path)?;
+            keep(source.test_name(), &test)?;
+        }
+    }
+    Ok(records)
+}
+
+/// A column that the pipeline names in another letter case takes that spelling, so later stages find it.
+fn adopt_typed_names(table: &mut Table, source: &TableSource) {
+    let group = source.group.iter().filter(|group| *group != "none");
+    for typed in source.drop.iter().chain(&source.keep).chain(group).chain([&source.target]) {
+        if let Some(index) = table::find_name(typed, table.names()) {
+            table.columns[index].name.clone_from(typed);
+        }
+    }
+}
+
+/// The notes go into the refusal, since a header that was missed or a wrong sheet is often the cause.
+fn require_target(read: &Read, target: &str, path: &Path) -> Result<()> {
+    if read.table.column(target).is_some() {
+        return Ok(());
+    }
+    let is_relevant = |note: &&Note| note.column.as_deref().is_none_or(|column| column == target);
+    let notes: String =
+        read.notes.iter().filter(is_relevant).map(|note| format!("\nnote: {}", note.message)).collect();
+    let cure = suggestion(target, read.table.names());
+    Err(Error::input(format!("{} has no column `{target}` to be the target; {cure}{notes}", path.display())))
+}

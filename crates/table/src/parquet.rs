@@ -1,0 +1,120 @@
+//! Parquet, through polars.
+
+use std::fs::File;
+use std::panic;
+use std::path::Path;
+
+use artifact::Values;
+use polars::prelude::{Column, DataType, ParquetReader, PolarsResult, SerReader, TimeUnit};
+use rayon::prelude::*;
+
+use crate::cells::{Cells, Gathered, Places, Words, trim};
+use crate::number::LARGEST_EXACT;
+use crate::read::Note;
+use crate::{Result, limits, names};
+
+/// Columns are read in batches of about this many cells, so that polars never holds a large table whole.
+const BATCH_CELLS: usize = 1 << 22;
+
+pub fn gather(path: &Path) -> Result<Gathered> {
+    // polars panics on some damaged files.
+    panic::catch_unwind(|| read(path)).unwrap_or_else(|_| Err(damaged("its contents make no sense")))
+}
+
+fn damaged(cause: impl std::fmt::Display) -> String {
+    format!("the Parquet file cannot be read ({cause}); write it again")
+}
+
+fn read(path: &Path) -> Result<Gathered> {
+    let open = || File::open(path).map(ParquetReader::new).map_err(damaged);
+    let mut reader = open()?;
+    let (schema, rows) = (reader.schema().map_err(damaged)?, reader.num_rows().map_err(damaged)?);
+    let metadata = reader.get_metadata().map_err(damaged)?;
+    limits::check(rows, schema.len())?;
+
+    let mut notes = Vec::new();
+    let mut flat = Vec::new();
+    for (index, field) in schema.iter_values().enumerate() {
+        if field.dtype().is_nested() {
+            notes.push(Note::on_column(&field.name, "holds lists or records, so it is set aside"));
+        } else {
+            flat.push(index);
+        }
+    }
+    if flat.is_empty() {
+        let names: Vec<_> = schema.iter_names().map(|name| format!("`{name}`")).collect();
+        return Err(format!(
+            "every column ({}) holds lists or records; flatten them first",
+            names.join(", ")
+        ));
+    }
+    let (mut written, mut columns) = (Vec::new(), Vec::new());
+    for batch in flat.chunks((BATCH_CELLS / rows.max(1)).max(1)) {
+        let mut reader = open()?.with_projection(Some(batch.to_vec()));
+        reader.set_metadata(metadata.clone());
+        let frame = reader.finish().map_err(damaged)?;
+        written.extend(frame.columns().iter().map(|column| column.name().to_string()));
+        columns.extend(
+            frame.columns().par_iter().map(cells).collect::<PolarsResult<Vec<_>>>().map_err(damaged)?,
+        );
+    }
+    let names = names::distinct(written.iter().map(String::as_str), &mut notes);
+    Ok(Gathered { names, columns, places: Places::new("row"), decimal: None, notes })
+}
+
+fn cells(column: &Column) -> PolarsResult<Cells> {
+    let per_day = |unit: &TimeUnit| match unit {
+        TimeUnit::Milliseconds => 86_400e3,
+        TimeUnit::Microseconds => 86_400e6,
+        TimeUnit::Nanoseconds => 86_400e9,
+    };
+    let days = |per_day: f64| -> PolarsResult<Vec<f64>> {
+        Ok(numbers(&column.to_physical_repr())?.into_iter().map(|ticks| ticks / per_day).collect())
+    };
+    Ok(Cells::Typed(match column.dtype() {
+        DataType::Date => Values::Date(days(1.0)?),
+        DataType::Datetime(unit, _) => Values::Date(days(per_day(unit))?),
+        DataType::Duration(unit) => Values::Number(days(per_day(unit))?),
+        DataType::Time => Values::Number(days(per_day(&TimeUnit::Nanoseconds))?),
+        DataType::String => return Ok(Cells::Words(words(column)?)),
+        DataType::Binary => return Ok(Cells::Words(bytes(column)?)),
+        kind if kind.is_primitive_numeric() || kind.is_decimal() || kind.is_null() => {
+            let numbers = numbers(column)?;
+            if kind.is_integer() && numbers.iter().any(|x| x.abs() >= LARGEST_EXACT as f64) {
+                words(column)?.into_text()
+            } else {
+                Values::Number(numbers)
+            }
+        }
+        _ => words(column)?.into_text(),
+    }))
+}
+
+fn numbers(column: &Column) -> PolarsResult<Vec<f64>> {
+    let mut numbers = Vec::with_capacity(column.len());
+    for array in column.cast(&DataType::Float64)?.f64()?.downcast_iter() {
+        numbers.extend(array.iter().map(|x| x.copied().unwrap_or(f64::NAN)));
+    }
+    Ok(numbers)
+}
+
+fn words(column: &Column) -> PolarsResult<Words> {
+    let mut words = Words::default();
+    for array in column.cast(&DataType::String)?.str()?.downcast_iter() {
+        array.iter().for_each(|cell| words.push(trim(cell.unwrap_or_default())));
+    }
+    Ok(words)
+}
+
+/// Old writers store text as bytes. Bytes that are not text are shown with escapes.
+fn bytes(column: &Column) -> PolarsResult<Words> {
+    let mut words = Words::default();
+    for cell in column.binary()?.downcast_iter().flat_map(|array| array.iter().map(Option::unwrap_or_default))
+    {
+        match str::from_utf8(cell) {
+            Ok(text) if !text.contains('\0') => words.push(trim(text)),
+            _ => words.push(&cell.escape_ascii().to_string()),
+        }
+    }
+    Ok(words)
+}

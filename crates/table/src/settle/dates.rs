@@ -1,0 +1,51 @@
+//! A column of words as dates.
+
+use artifact::pipeline::DateOrder::{self, DayFirst, MonthFirst};
+
+use super::{Settler, Survey};
+use crate::Result;
+use crate::cells::Words;
+use crate::date::Spelled;
+
+impl Settler<'_> {
+    /// Each row's date, or nothing if the column is not one of dates.
+    pub(super) fn dates(&mut self, words: &Words) -> Result<Option<Vec<f64>>> {
+        let is_known = self.wanted.kind().is_some();
+        let parse = if is_known { Spelled::parse_known } else { Spelled::parse };
+        let Some(survey) = self.survey(words, parse) else { return Ok(None) };
+        if !is_known && (survey.readable == 0 || !survey.has_only_slips()) {
+            return Ok(None);
+        }
+        let order = self.date_order(words, &survey)?;
+        self.note_strays(words, &survey.strays, survey.readable, "dates")?;
+        let days =
+            survey.readings.iter().map(|date| date.and_then(|date| date.value(order)).unwrap_or(f64::NAN));
+        Ok(Some(words.spread(&days.collect::<Vec<_>>())))
+    }
+
+    /// The order under which every date exists. It is never guessed: a wrong guess would scramble the column.
+    fn date_order(&self, words: &Words, survey: &Survey<Spelled>) -> Result<DateOrder> {
+        let first = |test: &dyn Fn(Spelled) -> bool| {
+            let index = survey.readings.iter().position(|date| date.is_some_and(test))?;
+            Some(self.cite(words, &[index]))
+        };
+        let against = |order| first(&|date| date.value(order).is_none());
+        let ambiguous = || first(&|date| date.value(DayFirst) != date.value(MonthFirst));
+        let name = self.name;
+        match (against(DayFirst), against(MonthFirst), self.request.reading.dates) {
+            (Some(month_first), Some(day_first), _) => Err(format!(
+                "column `{name}` has the day first, as {day_first}, and the month first, as {month_first}; \
+                 write its dates one way, or pass --kind '{name}=category'"
+            )),
+            (Some(_), None, _) => Ok(MonthFirst),
+            (None, Some(_), _) => Ok(DayFirst),
+            (None, None, Some(order)) => Ok(order),
+            (None, None, None) => ambiguous().map_or(Ok(DayFirst), |cell| {
+                Err(format!(
+                    "column `{name}` has {cell}, and no date in it shows whether the day or the month comes \
+                     first; pass --dates day-first or --dates month-first"
+                ))
+            }),
+        }
+    }
+}
