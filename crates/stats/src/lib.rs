@@ -12,6 +12,7 @@
 //! ```
 
 mod adjust;
+pub mod bootstrap;
 pub mod curves;
 mod delong;
 pub mod describe;

@@ -2,4 +2,8 @@
 
 mod hypothesis_tests;
 mod laws;
+mod metric_pitfalls;
+mod metrics;
 mod published;
+mod selection;
+mod simulated;

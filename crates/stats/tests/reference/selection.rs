@@ -1,0 +1,95 @@
+//! What the verdict must say in clear cases. Its error rates are measured by the calibration crate.
+
+use seed::Seed;
+use stats::metrics::{Design, Metric, Predicted, Scorer};
+use stats::selection::{Contest, Verdict};
+
+use crate::simulated::{design, forecast, labels, majority, right_with};
+
+/// The baseline is model 0, and the given models follow it.
+fn verdict(design: &Design, models: &[Predicted], metric: &str) -> Verdict {
+    let contest = Contest::new(design, Metric::named(metric).unwrap(), Seed::new(1));
+    let enter = |predicted| contest.enter(&Scorer::new(design, predicted)).unwrap();
+    let baseline = majority(design);
+    let entries: Vec<_> = [&baseline].into_iter().chain(models).map(enter).collect();
+    contest.verdict(&entries.iter().collect::<Vec<_>>(), Some(0), 0.05)
+}
+
+fn models(design: &Design, accuracies: &[f64]) -> Vec<Predicted> {
+    accuracies
+        .iter()
+        .enumerate()
+        .map(|(model, &accuracy)| right_with(accuracy, design, Seed::new(1).nth(model)))
+        .collect()
+}
+
+#[test]
+fn a_clear_winner_stands_alone_and_keeps_its_own_score() {
+    let design = design(&labels(1000, 2), None, 5, 1);
+    let models = models(&design, &[0.6, 0.9, 0.6]);
+    let verdict = verdict(&design, &models, "accuracy");
+    assert_eq!((verdict.beats_chance, verdict.tied), (true, vec![2]));
+    assert!(
+        (verdict.estimate - Scorer::new(&design, &models[1]).value(Metric::ACCURACY).unwrap()).abs() < 1e-9
+    );
+}
+
+#[test]
+fn where_lower_is_better_the_lowest_wins() {
+    let design = design(&labels(1000, 2), None, 5, 1);
+    let verdict = verdict(&design, &models(&design, &[0.6, 0.95]), "log-loss");
+    let [low, high] = verdict.interval.unwrap();
+    assert_eq!((verdict.beats_chance, verdict.tied), (true, vec![2]));
+    assert!([0.0, low, verdict.estimate, high, 2_f64.ln()].is_sorted());
+}
+
+#[test]
+fn the_luckiest_of_many_coins_gets_no_credit() {
+    let design = design(&labels(200, 2), None, 5, 1);
+    let coins = models(&design, &[0.5; 25]);
+    let verdict = verdict(&design, &coins, "accuracy");
+    let own = Scorer::new(&design, &coins[verdict.order[0] - 1]).value(Metric::ACCURACY).unwrap();
+    assert!(!verdict.beats_chance && verdict.tied.len() == 26);
+    assert!(own > 0.55 && verdict.estimate < 0.52, "{own}, {}", verdict.estimate);
+}
+
+#[test]
+fn models_that_always_agree_tie_and_the_first_leads() {
+    let design = design(&labels(300, 2), None, 5, 2);
+    let model = right_with(0.9, &design, Seed::new(1));
+    assert_eq!(verdict(&design, &[model.clone(), model], "auc").tied, [1, 2]);
+}
+
+#[test]
+fn a_coin_does_not_beat_chance_where_the_baseline_scores_zero() {
+    let rare = design(&labels(600, 6), None, 5, 1);
+    assert!(!verdict(&rare, &models(&rare, &[0.5]), "f1").beats_chance);
+    let one_out = design(&labels(600, 2), None, 600, 1);
+    assert!(!verdict(&one_out, &models(&one_out, &[0.5]), "accuracy").beats_chance);
+}
+
+#[test]
+fn many_rows_of_few_subjects_prove_little() {
+    let subjects: Vec<_> = (0..600).map(|row| row % 10).collect();
+    let says = |design: &Design| {
+        let is_right = |row: u32| row % 10 >= 3;
+        forecast(
+            design
+                .rows
+                .iter()
+                .zip(&design.truth)
+                .map(|(&row, &truth)| f64::from(is_right(row) == (truth == 1))),
+        )
+    };
+    for (subjects, beats_chance) in [(None, true), (Some(&subjects[..]), false)] {
+        let design = design(&labels(600, 2), subjects, 5, 1);
+        assert_eq!(verdict(&design, &[says(&design)], "accuracy").beats_chance, beats_chance);
+    }
+}
+
+#[test]
+fn a_single_subject_gets_no_interval() {
+    let design = design(&labels(50, 2), Some(&[0; 50]), 5, 1);
+    let verdict = verdict(&design, &models(&design, &[0.9]), "accuracy");
+    assert_eq!((verdict.interval, verdict.beats_chance, verdict.tied), (None, false, vec![1, 0]));
+}
