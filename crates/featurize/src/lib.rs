@@ -1,7 +1,120 @@
 //! Stage 2 of bakeoff: column roles, the audit, row-wise features and splits.
+//!
+//! For each task, `stack` reads its rows, `labels` checks the target, `roles` decides what each
+//! column is, `leaks` looks for scores that would be too good, `features` assembles the table that
+//! the models see, and `splits` divides it. The external test table is read only after all decisions.
 
-use artifact::{Output, Result, Run};
+mod features;
+mod findings;
+mod labels;
+mod leaks;
+mod levels;
+mod likeness;
+mod roles;
+mod rule;
+mod splits;
+mod stack;
 
-pub fn run(_run: &Run, _output: &Output) -> Result<()> {
-    Ok(())
+use artifact::pipeline::TaskPlan;
+use artifact::records::{ColumnRole, Finding, Task, Variant, table_path};
+use artifact::{Error, NONE, Output, Result, Run, Split};
+use rayon::prelude::*;
+
+use crate::findings::Findings;
+use crate::labels::Labels;
+use crate::roles::Roles;
+
+/// A study of more synthetic tasks than this keeps their findings for the report.
+const TASKS_TOLD: usize = 4;
+
+pub fn run(run: &Run, output: &Output) -> Result<()> {
+    let plans = run.pipeline.tasks();
+    let attempt = |plan: &TaskPlan| featurize(run, output, plan).map_err(|error| in_task(&plan.name, error));
+    // All are collected first, so that the error shown does not depend on the threads.
+    let results: Vec<_> = plans.par_iter().map(attempt).collect();
+    let (mut tasks, mut columns, mut findings, mut splits) = (vec![], vec![], vec![], vec![]);
+    for result in results {
+        let done = result?;
+        if !done.task.synthetic || plans.len() <= TASKS_TOLD {
+            tell(run, &done);
+        }
+        tasks.push(done.task);
+        columns.extend(done.columns);
+        findings.extend(done.findings);
+        splits.extend(done.splits);
+    }
+    let permutations = run.pipeline.evaluate.permutations;
+    output.write(&tasks.iter().flat_map(|task| variants(task, permutations)).collect::<Vec<_>>())?;
+    output.write(&tasks)?;
+    output.write(&columns)?;
+    output.write(&findings)?;
+    output.write_splits(&splits)
+}
+
+/// One task's share of the stage's files.
+struct Featurized {
+    task: Task,
+    columns: Vec<ColumnRole>,
+    findings: Vec<Finding>,
+    splits: Vec<Split>,
+}
+
+/// Writes a task's features file, and returns the rest of what is known about it.
+fn featurize(run: &Run, output: &Output, plan: &TaskPlan) -> Result<Featurized> {
+    let seed = run.seed().child(&plan.name);
+    let mut findings = Findings::new(&plan.name);
+    let (table, unlabelled_rows) = stack::rows(run, plan, &mut findings)?;
+    let labels = Labels::of(&table, plan, &mut findings)?;
+    let roles = Roles::decide(&table, plan, &labels, &mut findings)?;
+    let design = splits::Design::new(&run.pipeline, &labels, roles.group.as_ref(), &mut findings)?;
+    leaks::report(&table, plan, &labels, &roles, &mut findings);
+
+    let mut features = features::own(table, &labels, &roles, &run.pipeline.evaluate.by)?;
+    if let Some(name) = &plan.test {
+        let external = run.read_table(&table_path(name))?;
+        features::append_external(&mut features, external, plan, &labels, &roles, &mut findings)?;
+    }
+    let task = Task {
+        task: plan.name.clone(),
+        target: labels.column.clone(),
+        classes: labels.classes.clone(),
+        positive: labels.positive.clone(),
+        group: roles.group.as_ref().map(|group| group.column.name.clone()),
+        groups: roles.group.as_ref().map(|group| group.count),
+        rows: labels.codes.len(),
+        external_rows: features.rows() - labels.codes.len(),
+        unlabelled_rows,
+        predictors: roles.predictors().count(),
+        design: design.to_string(),
+        synthetic: plan.synthetic,
+        credit: plan.credit.clone(),
+    };
+    output.write_table(&task.features_path(), &features::numbered(features))?;
+    let splits = design.splits(&task, seed);
+    Ok(Featurized { columns: roles.records(plan), findings: findings.into_records(), splits, task })
+}
+
+fn variants(task: &Task, permutations: usize) -> impl Iterator<Item = Variant> {
+    let variant = |variant: String, kind: &str| Variant {
+        task: task.task.clone(),
+        variant,
+        kind: kind.into(),
+        strength: None,
+    };
+    let permuted = move |number| variant(format!("{}-{number}", Variant::PERMUTATION), Variant::PERMUTATION);
+    std::iter::once(variant(NONE.into(), NONE)).chain((1..=permutations).map(permuted))
+}
+
+fn tell(run: &Run, done: &Featurized) {
+    let Task { task, rows, predictors, classes, design, .. } = &done.task;
+    let predictors = findings::counted(*predictors, "predictor");
+    run.say(format_args!("{task}: {rows} rows, {predictors}, {} classes; {design}", classes.len()));
+    done.findings.iter().for_each(|finding| run.say(format_args!("  {}", finding.message)));
+}
+
+fn in_task(task: &str, error: Error) -> Error {
+    match error {
+        Error::Input(cause) => Error::input(format!("{task}: {cause}")),
+        other => other,
+    }
 }

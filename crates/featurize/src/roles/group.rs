@@ -1,0 +1,85 @@
+//! The group: the column whose rows every split keeps together.
+
+use artifact::{Column, MISSING, Values};
+
+use super::profile::{Flaw, Profile};
+use super::subject::Sign;
+use crate::findings::{counted, named};
+use crate::labels::cells;
+use crate::levels::Levels;
+use crate::stack::missing;
+
+pub struct Group {
+    /// Text, and never missing.
+    pub column: Column,
+    /// Each row's subject, from 0.
+    pub codes: Vec<u32>,
+    pub count: usize,
+    /// The rows that name no subject.
+    unnamed: usize,
+}
+
+impl Group {
+    pub fn new(column: &Column) -> Self {
+        let values = subjects(&column.values, 0);
+        let levels = Levels::of(&values);
+        let unnamed = missing(&column.values);
+        Self {
+            column: Column::new(&column.name, values),
+            count: levels.count(),
+            codes: levels.codes,
+            unnamed,
+        }
+    }
+
+    /// One row of each subject, in the order of the table.
+    pub fn first_rows(&self) -> Vec<u32> {
+        let mut rows = Levels::of(&self.column.values).firsts;
+        rows.sort_unstable();
+        rows
+    }
+
+    /// Why the column is the group. Without a sign, the user chose it.
+    pub fn describe(&self, sign: Option<Sign>) -> String {
+        let why = match sign {
+            None => "as asked",
+            Some(Sign::Name) => "going by the name",
+            Some(Sign::OneLabel) => "whose rows share their label",
+            Some(Sign::AlikeRows) => "whose rows are much alike",
+            Some(Sign::Blocks) => "in numbered blocks of equal length",
+        };
+        let unnamed = match self.unnamed {
+            0 => String::new(),
+            rows => format!(", counting {} without one as a subject each", counted(rows, "row")),
+        };
+        format!("{} in {} rows, {why}{unnamed}", counted(self.count, "subject"), self.codes.len())
+    }
+
+    pub fn name(&self) -> String {
+        named(&self.column.name)
+    }
+}
+
+/// The values as text. A row that names no subject becomes a subject of its own, named for its number.
+pub fn subjects(values: &Values, first_row: usize) -> Values {
+    let mut text = table::as_text(values);
+    if let Values::Text { levels, codes } = &mut text {
+        for (code, row) in codes.iter_mut().zip(first_row..).filter(|(code, _)| **code == MISSING) {
+            *code = levels.len() as u32;
+            levels.push(format!("(row {row})"));
+        }
+    }
+    text
+}
+
+/// Identifiers often start with the subject and end with a count, as `S01_3` does. This is such a column
+/// without its last part.
+pub fn stems(profile: &Profile) -> Option<Column> {
+    let values = &profile.column.values;
+    if profile.flaw != Some(Flaw::Identifier) || !profile.is_text() || missing(values) > 0 {
+        return None;
+    }
+    let stems: Option<Vec<_>> =
+        cells(values).map(|cell| Some(cell.rsplit_once(['_', '-', '/'])?.0)).collect();
+    Some(Column::new(format!("{} (start)", profile.name()), Values::text(stems?.into_iter().map(Some))))
+}

@@ -1,0 +1,314 @@
+//! What each column is for: target, group, predictor, or nothing.
+
+mod evidence;
+pub mod group;
+mod names;
+mod profile;
+mod subject;
+
+use artifact::pipeline::TaskPlan;
+use artifact::records::ColumnRole;
+use artifact::{Column, Error, Result, Table, Values, suggestion};
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+use table::transform::{self, name_in_file, name_in_run};
+
+use self::group::Group;
+use self::names::Hint;
+use self::profile::{Flaw, MAX_LEVELS, Profile};
+use self::subject::Sign;
+use crate::findings::{Findings, listed, named, typed};
+use crate::labels::Labels;
+
+/// The `group` that turns grouping off.
+const NO_GROUP: &str = "none";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Target,
+    Group,
+    Predictor,
+    /// No predictor, but carried along so that rows can be recognised.
+    Identifier,
+    Dropped,
+}
+
+pub struct Decision {
+    pub column: String,
+    pub role: Role,
+    kind: &'static str,
+    reason: String,
+    /// The kind of finding that tells the user, and its message.
+    finding: Option<(&'static str, String)>,
+}
+
+pub struct Roles {
+    /// One for each column of the table, in order; then one for a group that was cut from an identifier.
+    pub decisions: Vec<Decision>,
+    pub group: Option<Group>,
+    /// Whether the group was cut from an identifier.
+    is_cut: bool,
+}
+
+impl Roles {
+    pub fn decide(table: &Table, plan: &TaskPlan, labels: &Labels, findings: &mut Findings) -> Result<Self> {
+        let wishes = Wishes::of(plan, table)?;
+        let profile = |(place, column)| Profile::of(column, place == 0);
+        let profiles: Vec<_> = table.columns.par_iter().enumerate().map(profile).collect();
+        let found = find_subject(&profiles, &wishes, labels);
+        let chosen = match wishes.group {
+            Wish::Column(name) => table.column(name).map(|column| (column, None)),
+            Wish::None => None,
+            Wish::Audit => found.as_ref().map(|(column, sign)| (column, Some(*sign))),
+        };
+        let chosen = chosen.filter(|(column, sign)| sign.is_none() || !wishes.keep.contains(&*column.name));
+        let group = chosen.map(|(column, _)| Group::new(column));
+        let subject = found.as_ref().map(|(column, _)| column.name.as_str());
+
+        let mut decisions: Vec<_> =
+            profiles.par_iter().map(|profile| decide(profile, &wishes, group.as_ref(), subject)).collect();
+        let mut is_cut = false;
+        if let (Some(group), Some((_, sign))) = (&group, chosen) {
+            let decision = Decision::group(group, sign);
+            match decisions.iter_mut().find(|other| other.column == decision.column) {
+                Some(other) => *other = decision,
+                None => {
+                    decisions.push(decision);
+                    is_cut = true;
+                }
+            }
+        }
+        let roles = Self { decisions, group, is_cut };
+        roles.check_predictors()?;
+        roles.report(findings);
+        Ok(roles)
+    }
+
+    pub fn predictors(&self) -> impl Iterator<Item = &Decision> {
+        self.decisions.iter().filter(|decision| decision.role == Role::Predictor)
+    }
+
+    /// The predictors among the columns of the table that was audited.
+    pub fn predictors_in<'a>(&self, table: &'a Table) -> Vec<&'a Column> {
+        let columns = table.columns.iter().zip(&self.decisions);
+        columns.filter(|(_, decision)| decision.role == Role::Predictor).map(|(column, _)| column).collect()
+    }
+
+    pub fn records(&self, plan: &TaskPlan) -> Vec<ColumnRole> {
+        let added: FxHashSet<_> = plan.transforms.iter().flat_map(transform::adds).collect();
+        let record = |decision: &Decision| ColumnRole {
+            task: plan.name.clone(),
+            column: decision.column.clone(),
+            role: match decision.role {
+                Role::Target => "target",
+                Role::Group => "group",
+                Role::Predictor => "predictor",
+                Role::Identifier | Role::Dropped => "dropped",
+            }
+            .into(),
+            kind: decision.kind.into(),
+            reason: decision.reason.clone(),
+            derived: added.contains(&decision.column) || self.is_cut && decision.role == Role::Group,
+        };
+        self.decisions.iter().map(record).collect()
+    }
+
+    fn check_predictors(&self) -> Result<()> {
+        if self.predictors().next().is_some() {
+            return Ok(());
+        }
+        let others = self.decisions.iter().filter(|decision| decision.role != Role::Target);
+        let others: Vec<_> =
+            others.map(|other| format!("{} ({})", named(&other.column), other.reason)).collect();
+        Err(Error::input(match others.as_slice() {
+            [] => "there are no predictors: the target is the only column; check the separator".into(),
+            _ => format!("no predictors are left after {}; --keep COL restores one", listed(&others)),
+        }))
+    }
+
+    fn report(&self, findings: &mut Findings) {
+        let mut by_kind: Vec<(&str, Vec<_>)> = Vec::new();
+        for Decision { column, finding, .. } in &self.decisions {
+            let Some((kind, message)) = finding else { continue };
+            let found = (column.as_str(), message.clone());
+            match by_kind.iter_mut().find(|(other, _)| other == kind) {
+                Some((_, others)) => others.push(found),
+                None => by_kind.push((kind, vec![found])),
+            }
+        }
+        by_kind.into_iter().for_each(|(kind, found)| findings.add_each(kind, found));
+    }
+}
+
+/// What the pipeline says about the columns, by their names in the run.
+struct Wishes<'a> {
+    target: &'a str,
+    group: Wish<'a>,
+    drop: FxHashSet<&'a str>,
+    keep: FxHashSet<&'a str>,
+    /// The columns that transforms wrote. They were asked for, so they are never keys.
+    derived: FxHashSet<String>,
+}
+
+#[derive(Clone, Copy)]
+enum Wish<'a> {
+    Column(&'a str),
+    None,
+    Audit,
+}
+
+impl<'a> Wishes<'a> {
+    fn of(plan: &'a TaskPlan, table: &Table) -> Result<Self> {
+        let names: FxHashSet<_> = table.names().collect();
+        let target = name_in_run(&plan.target);
+        let checked = |name: &'a String, verb: &str| match name_in_run(name) {
+            found if found == target => Err(Error::input(format!(
+                "`{name}` is the target, so it is no column to {verb}; name another"
+            ))),
+            found if names.contains(found) => Ok(found),
+            _ => {
+                let cure = suggestion(name, table.names().map(name_in_file));
+                Err(Error::input(format!("there is no column `{name}` to {verb}; {cure}")))
+            }
+        };
+        let all =
+            |names: &'a [String], verb| names.iter().map(|name| checked(name, verb)).collect::<Result<_>>();
+        let group = match &plan.group {
+            None => Wish::Audit,
+            Some(name) if name == NO_GROUP => Wish::None,
+            Some(name) if plan.keep.contains(name) => {
+                return Err(Error::input(format!(
+                    "`{name}` cannot be both the group and a predictor; name it once"
+                )));
+            }
+            Some(name) => Wish::Column(checked(name, "group by")?),
+        };
+        let derived = plan.transforms.iter().flat_map(transform::adds).collect();
+        Ok(Self { target, group, drop: all(&plan.drop, "drop")?, keep: all(&plan.keep, "keep")?, derived })
+    }
+}
+
+/// The subject's column. A dropped column is a candidate too: dropping it does not stop the leak.
+fn find_subject(profiles: &[Profile], wishes: &Wishes, labels: &Labels) -> Option<(Column, Sign)> {
+    let others = || profiles.iter().filter(|profile| profile.name() != wishes.target);
+    let witnesses: Vec<_> = others().filter(|profile| profile.flaw.is_none()).collect();
+    let find = |candidates: Vec<&Profile>| {
+        let subject = subject::find(&candidates, &witnesses, labels)?;
+        Some((subject.profile.column.clone(), subject.sign))
+    };
+    find(others().filter(|profile| !wishes.derived.contains(profile.name())).collect()).or_else(|| {
+        let stems: Vec<_> = others().filter_map(group::stems).collect();
+        let is_new = |stems: &&Column| profiles.iter().all(|profile| profile.name() != stems.name);
+        let profile = |stems| Profile { hint: Hint::OtherKey, ..Profile::of(stems, false) };
+        find(stems.iter().filter(is_new).map(profile).collect::<Vec<_>>().iter().collect())
+    })
+}
+
+/// The role of a column, unless it turns out to be the group.
+fn decide(profile: &Profile, wishes: &Wishes, group: Option<&Group>, subject: Option<&str>) -> Decision {
+    let (name, flag) = (profile.name(), typed(profile.name()));
+    let is_subject = subject == Some(name);
+    if name == wishes.target {
+        Decision { kind: "category", ..Decision::new(profile, Role::Target, "the labels") }
+    } else if wishes.drop.contains(name) && profile.flaw == Some(Flaw::Identifier) {
+        Decision::new(profile, Role::Identifier, "dropped as asked")
+    } else if wishes.drop.contains(name) {
+        Decision::new(profile, Role::Dropped, "dropped as asked")
+    } else if wishes.keep.contains(name) {
+        let warning = format!(
+            "{} looks like a subject and was kept as a predictor, so scores may not hold for new subjects \
+             (--group {flag} in place of --keep)",
+            named(name)
+        );
+        let finding = (is_subject && group.is_none()).then_some(("ungrouped", warning));
+        Decision { finding, ..Decision::new(profile, Role::Predictor, "kept as asked") }
+    } else if is_subject && group.is_none() {
+        let warning = format!(
+            "dropped {}: it looks like a subject, and without grouping, scores may not hold for new subjects \
+             (--group {flag} groups by it, --keep {flag} keeps it)",
+            named(name)
+        );
+        Decision {
+            finding: Some(("ungrouped", warning)),
+            ..Decision::new(profile, Role::Identifier, "a subject")
+        }
+    } else if let Some(flaw) = profile.flaw {
+        Decision::flawed(profile, flaw)
+    } else if is_subject || is_spare_key(profile, group) {
+        Decision::flawed(profile, Flaw::Identifier)
+    } else {
+        Decision::predictor(profile)
+    }
+}
+
+/// Whether a column repeats and still only names things: rows, by a count that starts anew, or subjects.
+fn is_spare_key(profile: &Profile, group: Option<&Group>) -> bool {
+    let Some(levels) = profile.levels.as_ref().filter(|levels| levels.count() >= 10) else { return false };
+    let is_many = 5 * levels.count() >= levels.present();
+    let names_subjects = |group: &Group| {
+        (profile.is_text() || profile.hint.is_key())
+            && levels.count() >= group.count
+            && levels.nests_in(&group.codes)
+    };
+    profile.hint == Hint::SubjectKey || profile.hint.is_key() && is_many || group.is_some_and(names_subjects)
+}
+
+impl Decision {
+    fn new(profile: &Profile, role: Role, reason: &str) -> Self {
+        let kind = match profile.column.values {
+            _ if role == Role::Identifier => "identifier",
+            _ if role == Role::Dropped && profile.flaw == Some(Flaw::FreeText) => "text",
+            Values::Number(_) => "number",
+            Values::Date(_) => "date",
+            Values::Text { .. } => "category",
+        };
+        Self { column: profile.name().into(), role, kind, reason: reason.into(), finding: None }
+    }
+
+    fn group(group: &Group, sign: Option<Sign>) -> Self {
+        let reason = group.describe(sign);
+        let message = format!("grouped by {}: {reason} (--group {NO_GROUP} splits by row)", group.name());
+        let column = group.column.name.clone();
+        Self { column, role: Role::Group, kind: "identifier", reason, finding: Some(("group", message)) }
+    }
+
+    fn flawed(profile: &Profile, flaw: Flaw) -> Self {
+        let flag = typed(profile.name());
+        let too_many = format!("more levels than the limit of {MAX_LEVELS}");
+        let (role, kind, reason) = match flaw {
+            Flaw::Empty => (Role::Dropped, "constant", "empty in every row"),
+            Flaw::Constant => (Role::Dropped, "constant", "the same in every row"),
+            Flaw::Identifier => (Role::Identifier, "identifier", "an identifier"),
+            Flaw::Misread => (Role::Dropped, "mixed", "numbers mixed with text"),
+            Flaw::FreeText => (Role::Dropped, "free-text", "free text"),
+            Flaw::TooManyLevels => (Role::Dropped, "many-levels", too_many.as_str()),
+        };
+        let cure = match flaw {
+            Flaw::Misread => format!("--kind {flag}=number reads the numbers"),
+            _ => format!("--keep {flag} keeps it"),
+        };
+        let message = format!("dropped {}: {reason} ({cure})", named(profile.name()));
+        Self { finding: Some((kind, message)), ..Self::new(profile, role, reason) }
+    }
+
+    fn predictor(profile: &Profile) -> Self {
+        let (name, flag) = (named(profile.name()), typed(profile.name()));
+        let finding = match (&profile.column.values, &profile.levels) {
+            (Values::Date(_), _) => {
+                Some(("date", format!("{name} is a date, used as a number of days (--drop {flag} drops it)")))
+            }
+            (Values::Text { .. }, Some(levels))
+                if levels.count() >= 30 && 5 * levels.count() > levels.present() =>
+            {
+                let (count, present) = (levels.count(), levels.present());
+                let message = format!(
+                    "kept {name} as a category, though it has {count} levels in {present} rows \
+                     (--drop {flag} drops it, --group {flag} groups by it)"
+                );
+                Some(("many-levels", message))
+            }
+            _ => None,
+        };
+        Self { finding, ..Self::new(profile, Role::Predictor, "") }
+    }
+}

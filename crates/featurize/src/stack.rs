@@ -1,0 +1,118 @@
+//! A task's rows: gen's tables, one under the other, labelled and transformed.
+
+use artifact::pipeline::{TaskPlan, TaskTable};
+use artifact::records::table_path;
+use artifact::{Column, Error, MISSING, Result, Run, Table, Values, suggestion};
+use rustc_hash::{FxHashMap, FxHashSet};
+use table::transform;
+
+use crate::findings::{Findings, counted, named};
+
+/// The task's labelled rows, and the number of rows without a label.
+pub fn rows(run: &Run, plan: &TaskPlan, findings: &mut Findings) -> Result<(Table, usize)> {
+    let mut table = Table::default();
+    for source in &plan.tables {
+        stack(&mut table, read(run, source, &plan.target)?);
+    }
+    let unlabelled = drop_unlabelled(&mut table, &plan.target)?;
+    if unlabelled > 0 {
+        let message = format!("left out {} with no label in `{}`", counted(unlabelled, "row"), plan.target);
+        findings.add("unlabelled", Some(transform::name_in_run(&plan.target)), message);
+    }
+    if plan.transforms.iter().flat_map(transform::reads).any(|name| *name == plan.target) {
+        let target = &plan.target;
+        return Err(Error::input(format!(
+            "a transform reads the target `{target}`, which would hand the models the label; take it out"
+        )));
+    }
+    transform::apply(&mut table, &plan.transforms)?;
+    report_undefined(&table, plan, findings);
+    Ok((table, unlabelled))
+}
+
+fn read(run: &Run, source: &TaskTable, target: &str) -> Result<Table> {
+    let mut table = run.read_table(&table_path(&source.name))?;
+    if let Some(label) = &source.label {
+        let values = Values::Text { levels: vec![label.clone()], codes: vec![0; table.rows()] };
+        table.columns.retain(|column| column.name != target);
+        table.columns.push(Column::new(target, values));
+    }
+    Ok(table)
+}
+
+/// Removes the rows that have no label, and counts them.
+pub fn drop_unlabelled(table: &mut Table, target: &str) -> Result<usize> {
+    let Some(Column { values: labels, .. }) = table.column(target) else {
+        let cure = suggestion(target, table.names());
+        return Err(Error::input(format!("there is no column `{target}` to be the target; {cure}")));
+    };
+    let labelled: Vec<_> = (0..table.rows() as u32).filter(|&row| !labels.is_missing(row as usize)).collect();
+    let unlabelled = table.rows() - labelled.len();
+    if unlabelled > 0 {
+        *table = table.take(&labelled);
+    }
+    Ok(unlabelled)
+}
+
+fn report_undefined(table: &Table, plan: &TaskPlan, findings: &mut Findings) {
+    let added: Vec<_> = plan.transforms.iter().flat_map(transform::adds).collect();
+    let undefined = added.iter().filter_map(|name| {
+        let count = missing(&table.column(name)?.values);
+        let message = format!("{} is undefined, and so missing, in {}", named(name), counted(count, "row"));
+        (count > 0).then_some((name.as_str(), message))
+    });
+    findings.add_each("undefined", undefined.collect());
+}
+
+pub fn missing(values: &Values) -> usize {
+    match values {
+        Values::Number(values) | Values::Date(values) => values.iter().filter(|x| x.is_nan()).count(),
+        Values::Text { codes, .. } => codes.iter().filter(|&&code| code == MISSING).count(),
+    }
+}
+
+/// Puts the rows of `lower` under those of `upper`, by column name. A column that one of them lacks is
+/// missing there, and one whose kinds differ becomes text.
+pub fn stack(upper: &mut Table, lower: Table) {
+    let (above, rows) = (upper.rows(), upper.rows() + lower.rows());
+    let places: FxHashMap<_, _> = upper.names().map(String::from).zip(0..).collect();
+    for mut column in lower.columns {
+        match places.get(&column.name).map(|&place: &usize| &mut upper.columns[place].values) {
+            Some(values) => append(values, &column.values),
+            None if above == 0 => upper.columns.push(column),
+            None => {
+                let mut values = column.values.take(&[]);
+                pad(&mut values, above);
+                append(&mut values, &column.values);
+                column.values = values;
+                upper.columns.push(column);
+            }
+        }
+    }
+    upper.columns.iter_mut().for_each(|column| pad(&mut column.values, rows));
+}
+
+fn append(upper: &mut Values, lower: &Values) {
+    use Values::{Date, Number, Text};
+    match (&mut *upper, lower) {
+        (Number(upper), Number(lower)) | (Date(upper), Date(lower)) => upper.extend(lower),
+        (Text { levels, codes }, Text { levels: others, .. }) => {
+            let known: FxHashSet<_> = levels.iter().collect();
+            let fresh: Vec<_> = others.iter().filter(|level| !known.contains(level)).cloned().collect();
+            levels.extend(fresh);
+            codes.extend(lower.codes_in(levels).expect("the column is text"));
+        }
+        _ if missing(lower) == lower.len() => pad(upper, upper.len() + lower.len()),
+        _ => {
+            *upper = table::as_text(upper);
+            append(upper, &table::as_text(lower));
+        }
+    }
+}
+
+fn pad(values: &mut Values, rows: usize) {
+    match values {
+        Values::Number(values) | Values::Date(values) => values.resize(rows, f64::NAN),
+        Values::Text { codes, .. } => codes.resize(rows, MISSING),
+    }
+}

@@ -1,0 +1,8 @@
+//! The stage as a whole, on synthetic tables: what it decides, finds, refuses and writes.
+
+mod findings;
+mod harness;
+mod labels;
+mod roles;
+mod splits;
+mod subjects;

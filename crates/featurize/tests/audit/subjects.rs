@@ -1,0 +1,173 @@
+//! Subjects are found from their values, and nothing else is taken for one.
+
+use artifact::Column;
+use rand::RngExt;
+use seed::Rng;
+
+use crate::harness::*;
+
+/// A study with repeated visits.
+#[derive(Clone, Copy, Debug)]
+struct Study {
+    subjects: usize,
+    visits: (usize, usize),
+    /// The correlation between two visits of one subject, in each of six measurements.
+    likeness: f64,
+    has_one_label: bool,
+}
+
+const CLINIC: Study = Study { subjects: 60, visits: (1, 7), likeness: 0.8, has_one_label: true };
+
+impl Study {
+    /// The table without its subject column, and each row's subject.
+    fn simulate(self, rng: &mut Rng) -> (Case, Vec<usize>) {
+        let visits = |subject| vec![subject; rng.random_range(self.visits.0..=self.visits.1)];
+        let owners: Vec<_> = (0..self.subjects).flat_map(visits).collect();
+        let measure = |j| {
+            let own: Vec<_> = (0..self.subjects).map(|_| self.likeness.sqrt() * normal(rng)).collect();
+            let visit = |&owner: &usize| own[owner] + (1.0 - self.likeness).sqrt() * normal(rng);
+            numbers(&format!("x{j}"), owners.iter().map(visit))
+        };
+        let case = Case::new((0..6).map(measure));
+        let is_case =
+            |&owner: &usize| if self.has_one_label { 2 * owner < self.subjects } else { rng.random() };
+        (case.with(text("y", owners.iter().map(is_case))), owners)
+    }
+}
+
+fn spellings(owners: &[usize]) -> [Column; 5] {
+    let each = || owners.iter().copied();
+    let scrambled = |owner: usize| (owner as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    [
+        text("b", each().map(|owner| format!("K-{owner:03}"))),
+        text("b", each().map(|owner| format!("{:016x}", scrambled(owner)))),
+        text("b", each().map(word)),
+        numbers("b", each().map(|owner| owner as f64 + 1.0)),
+        numbers("b", each().map(|owner| (scrambled(owner) % 900_000 + 100_000) as f64)),
+    ]
+}
+
+#[test]
+fn a_subject_is_found_however_it_is_spelt_and_ordered() {
+    let studies = [
+        CLINIC,
+        Study { has_one_label: false, ..CLINIC },
+        Study { subjects: 24, visits: (4, 4), ..CLINIC },
+        Study { subjects: 20, visits: (30, 60), has_one_label: false, ..CLINIC },
+        Study { subjects: 400, visits: (1, 2), ..CLINIC },
+    ];
+    for (seed, study) in (0..).zip(studies) {
+        for (spelling, is_shuffled) in (0..5).flat_map(|spelling| [(spelling, false), (spelling, true)]) {
+            let (case, owners) = study.simulate(&mut rng(seed));
+            let case = case.with(spellings(&owners)[spelling].clone());
+            let outcome = if is_shuffled { case.shuffled(&mut rng(seed)) } else { case }.run();
+            assert_eq!(outcome.group(), Some("b"), "{study:?}, spelling {spelling}, shuffled {is_shuffled}");
+            assert_eq!((outcome.task.groups, outcome.task.predictors), (Some(study.subjects), 6));
+        }
+    }
+}
+
+#[test]
+fn one_label_for_each_code_is_enough_without_any_likeness() {
+    let (case, owners) = Study { likeness: 0.0, ..CLINIC }.simulate(&mut rng(1));
+    assert_eq!(case.with(spellings(&owners)[0].clone()).shuffled(&mut rng(1)).run().group(), Some("b"));
+}
+
+#[test]
+fn a_name_is_enough_even_for_a_few_subjects() {
+    let case = |name| Case::plain(80).with(numbers(name, (0..80).map(|row| (row / 10) as f64)));
+    assert_eq!(case("Participant ID").run().group(), Some("Participant ID"));
+    assert_eq!(case("site_id").run().role("site_id"), "predictor");
+    let lessons =
+        text("subject", (0..80).map(|row| ["art", "maths", "music", "history", "physics"][row % 5]));
+    assert_eq!(Case::plain(80).with(lessons).run().role("subject"), "predictor");
+}
+
+#[test]
+fn a_subjects_own_traits_and_site_stay_predictors() {
+    let (case, owners) = CLINIC.simulate(&mut rng(2));
+    let each = || owners.iter().copied();
+    let outcome = case
+        .with(numbers("c", each().map(|owner| (owner * 7919 % 3001 + 1500) as f64)))
+        .with(text("d", each().map(|owner| format!("H{:02}", owner % 12))))
+        .with(spellings(&owners)[3].clone())
+        .with(text("e", each().map(word)))
+        .run();
+    assert_eq!(outcome.group(), Some("b"));
+    assert_eq!(["c", "d", "e"].map(|column| outcome.role(column)), ["predictor", "predictor", "dropped"]);
+}
+
+#[test]
+fn the_widest_subject_governs_the_splits() {
+    let (case, sessions) = Study { subjects: 120, visits: (3, 3), ..CLINIC }.simulate(&mut rng(3));
+    let outcome = case
+        .with(text("a", sessions.iter().map(|session| format!("R{session}"))))
+        .with(text("b", sessions.iter().map(|session| format!("K{}", session / 3))))
+        .run();
+    assert_eq!((outcome.group(), outcome.role("a")), (Some("b"), "dropped"));
+}
+
+#[test]
+fn a_subject_is_found_at_the_start_of_an_identifier() {
+    let (case, owners) = CLINIC.simulate(&mut rng(4));
+    let files = owners.iter().enumerate().map(|(row, owner)| format!("voice_{owner}_{row}"));
+    let outcome = case.with(text("a", files)).run();
+    assert_eq!((outcome.group(), outcome.task.groups), (Some("a (start)"), Some(60)));
+}
+
+#[test]
+fn repeated_measures_without_a_subject_column_are_reported() {
+    let (case, _) = Study { visits: (5, 5), likeness: 0.95, ..CLINIC }.simulate(&mut rng(5));
+    assert_says(&case.run().found("alike-neighbours"), "--group COL");
+}
+
+#[test]
+fn flags_reverse_the_grouping_but_dropping_the_column_does_not() {
+    let case = || {
+        let (case, owners) = CLINIC.simulate(&mut rng(6));
+        case.with(spellings(&owners)[0].clone())
+    };
+    assert_says(&case().run().found("group"), "--group none");
+    let ungrouped = case().set(|case| case.source.group = Some("none".into())).run();
+    assert_eq!((ungrouped.group(), ungrouped.role("b")), (None, "dropped"));
+    let kept = case().set(|case| case.source.keep = vec!["b".into()]).run();
+    assert_eq!((kept.group(), kept.role("b")), (None, "predictor"));
+    assert_says(&kept.found("ungrouped"), "--group b");
+    assert_eq!(case().set(|case| case.source.drop = vec!["b".into()]).run().group(), Some("b"));
+}
+
+#[test]
+fn a_row_that_names_no_subject_is_its_own() {
+    let names = (0..60).map(|row| if row < 3 { String::new() } else { format!("K{}", row / 3) });
+    let outcome = Case::plain(60).with(text("patient", names)).run();
+    assert_eq!(outcome.task.groups, Some(19 + 3));
+}
+
+/// Every column follows one hidden trait, more or less closely, and so does the label.
+#[test]
+fn categories_counts_and_measurements_are_never_subjects() {
+    for (seed, rows) in (0..24).zip([40, 100, 300, 2000].into_iter().cycle()) {
+        let rng = &mut rng(seed);
+        let hidden: Vec<_> = (0..rows).map(|_| normal(rng)).collect();
+        let spread = [0.02, 0.3, 1.0][seed as usize % 3];
+        let mut near = |spread: f64| hidden.iter().map(|x| x + spread * normal(rng)).collect::<Vec<_>>();
+        let mut columns = vec![text("y", near(spread).iter().map(|&x| x > 0.3))];
+        for (j, scale) in [2.0, 5.0, 15.0, 80.0, 2000.0].into_iter().enumerate() {
+            columns.push(numbers(&format!("m{j}"), near(spread).iter().map(|x| (scale * (x + 6.0)).round())));
+            columns.push(numbers(&format!("n{j}"), near(spread).iter().map(|x| (scale * x.exp()).round())));
+        }
+        let level = |x: &f64| (8.0 * (x + 6.0)) as usize;
+        columns.push(text("c", near(1.0).iter().map(|x| word(level(x)))));
+        columns.push(text("d", near(2.0).iter().map(|x| format!("C{}", level(x) / 2))));
+        let outcome = Case::new(columns).run();
+        assert_eq!((outcome.group(), outcome.task.predictors), (None, 12), "{seed}: {:?}", outcome.findings);
+    }
+}
+
+#[test]
+fn copied_rows_do_not_turn_a_measurement_into_a_subject() {
+    let rng = &mut rng(7);
+    let case = Case::plain(200).with(numbers("c", (0..200).map(|_| (5e4 + 1e4 * normal(rng)).round())));
+    let twice: Vec<_> = (0..400).map(|row| row / 2).collect();
+    assert_eq!(case.set(|case| case.table = case.table.take(&twice)).run().role("c"), "predictor");
+}
