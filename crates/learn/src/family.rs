@@ -79,4 +79,7 @@ macro_rules! families {
 
 families! {
     "majority" => Majority(crate::majority::Majority),
+    "tree" => Tree(crate::tree::Tree),
+    "boost" => Boost(crate::boost::Boost),
+    "bag" => Bag(crate::bag::Bag),
 }

@@ -3,15 +3,19 @@
 //! Settings and fits are different types: a [`Learner`] takes a [`Train`], which cannot reach
 //! held-out rows, and returns a [`Classifier`].
 
+pub mod bag;
+pub mod boost;
 mod error;
 mod family;
 mod learner;
 pub mod majority;
 mod matrix;
+mod ranks;
 mod scaler;
 pub mod simd;
 pub mod subspace;
 mod train;
+pub mod tree;
 
 pub use error::{Error, Result};
 pub use family::{Fit, Settings};

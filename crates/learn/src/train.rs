@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use seed::Seed;
 
+use crate::ranks::Ranks;
 use crate::{Matrix, Scaler, Shape};
 
 /// Rows after preprocessing, in the two forms that learners take.
@@ -72,6 +73,7 @@ pub struct Train {
     /// Bytes that one job may spend on caches and buffers. It never changes a result.
     pub memory: usize,
     standardised: OnceLock<(Scaler, Matrix)>,
+    ranks: OnceLock<Ranks>,
 }
 
 impl Train {
@@ -90,6 +92,7 @@ impl Train {
             seed,
             memory: 1 << 30,
             standardised: OnceLock::new(),
+            ranks: OnceLock::new(),
         }
     }
 
@@ -130,6 +133,11 @@ impl Train {
     /// The rows after [`Self::scaler`].
     pub fn standardised(&self) -> &Matrix {
         &self.scaled().1
+    }
+
+    /// The distinct rows, coded by rank, for trees.
+    pub(crate) fn ranks(&self) -> &Ranks {
+        self.ranks.get_or_init(|| Ranks::new(self.x(), &self.labels))
     }
 
     fn scaled(&self) -> &(Scaler, Matrix) {
