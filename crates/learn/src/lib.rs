@@ -8,6 +8,7 @@ pub mod boost;
 mod error;
 mod family;
 mod learner;
+pub mod linalg;
 pub mod majority;
 mod matrix;
 mod ranks;
