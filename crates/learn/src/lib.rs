@@ -5,12 +5,16 @@
 
 pub mod bag;
 pub mod boost;
+pub mod catalogue;
+mod dataset;
 mod error;
 mod family;
 mod learner;
 pub mod linalg;
 pub mod majority;
 mod matrix;
+mod model;
+pub mod preprocess;
 mod ranks;
 mod scaler;
 pub mod simd;
@@ -18,10 +22,12 @@ pub mod subspace;
 mod train;
 pub mod tree;
 
+pub use dataset::{Dataset, Features};
 pub use error::{Error, Result};
 pub use family::{Fit, Settings};
 pub use learner::{Classifier, Learner, Preset, Scored, Shape};
 pub use matrix::{Matrix, argmax};
+pub use model::{Model, Prediction, Prepared, Trained};
 pub use scaler::Scaler;
 pub use seed::Seed;
 pub use train::{Inputs, Term, Train};

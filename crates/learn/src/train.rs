@@ -78,13 +78,15 @@ pub struct Train {
 
 impl Train {
     /// Rows of finite numbers, in the order given, with equal weights.
-    pub fn new(x: Matrix, labels: Vec<u32>, seed: Seed) -> Self {
+    pub fn new(x: impl Into<Inputs>, labels: Vec<u32>, seed: Seed) -> Self {
+        let inputs = x.into();
+        let x = &inputs.dense;
         assert_eq!(x.rows(), labels.len(), "each row has a label");
         let classes = labels.iter().max().map_or(0, |&last| last as usize + 1);
         Self {
             terms: (0..x.columns()).map(|predictor| Term { predictor, level: None }).collect(),
             levels: vec![None; x.columns()],
-            inputs: x.into(),
+            inputs,
             labels,
             classes,
             class_weights: vec![1.0; classes],

@@ -1,0 +1,176 @@
+//! The settings of preprocessing, class weights and costs.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::error::require;
+use crate::{Error, Matrix, Result};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Preprocess {
+    /// How missing values are filled in.
+    pub impute: Impute,
+    /// How many rows lend their values, when `impute` is "knn".
+    pub neighbours: usize,
+    /// How categories become numbers.
+    pub coding: Coding,
+    /// Beyond a category's ten commonest levels, those with fewer training rows than this are pooled.
+    pub rare: usize,
+    /// Keep only this many predictors, the best by `ranking`.
+    pub top: Option<usize>,
+    pub ranking: Ranking,
+    /// Standardise the numbers for every model. The models that need it do so anyway.
+    pub standardise: bool,
+    /// Replace the numbers by principal components: a count of them, or below 1 the share of the
+    /// variance to keep.
+    pub pca: Option<f64>,
+    /// "balanced", or the weight of a row of each named class; the others weigh 1.
+    pub class_weights: Option<ClassWeights>,
+    /// The cost of each mistake, as `costs.TRUTH.PREDICTED`; the others cost 1.
+    pub costs: BTreeMap<String, BTreeMap<String, f64>>,
+}
+
+impl Default for Preprocess {
+    fn default() -> Self {
+        Self {
+            impute: Impute::Median,
+            neighbours: 5,
+            coding: Coding::OneHot,
+            rare: 5,
+            top: None,
+            ranking: Ranking::Anova,
+            standardise: false,
+            pca: None,
+            class_weights: None,
+            costs: BTreeMap::new(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Impute {
+    /// The median of a number, and the commonest level of a category.
+    Median,
+    /// The commonest value.
+    Mode,
+    /// The mean, or the commonest level, of the nearest rows that have the value.
+    Knn,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Coding {
+    /// A 0/1 column for each level.
+    OneHot,
+    /// One column that numbers the levels in sorted order.
+    Integer,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Ranking {
+    Anova,
+    ChiSquare,
+    KruskalWallis,
+    Mrmr,
+    Relieff,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case", expecting = "\"balanced\", or a table of classes and their weights")]
+pub enum ClassWeights {
+    /// Every class weighs the same in all.
+    Balanced,
+    #[serde(untagged)]
+    Given(BTreeMap<String, f64>),
+}
+
+impl Preprocess {
+    /// Refuses a setting that is out of range.
+    pub fn check(&self) -> Result<()> {
+        require(self.neighbours >= 1, "neighbours must be at least 1")?;
+        require(self.top != Some(0), "top must be at least 1")?;
+        let is_amount = |pca: f64| pca > 0.0 && (pca < 1.0 || pca.fract() == 0.0);
+        require(
+            self.pca.is_none_or(is_amount),
+            "pca must be a share of the variance, such as 0.95, or a count",
+        )?;
+        let is_positive = |x: &f64| x.is_finite() && *x > 0.0;
+        require(
+            self.given_weights().all(|(_, weight)| is_positive(weight)),
+            "class weights must be above 0",
+        )?;
+        let mut costs = self
+            .costs
+            .iter()
+            .flat_map(|(truth, row)| row.iter().map(move |(predicted, cost)| (truth == predicted, cost)));
+        let is_cost =
+            |(is_right, cost): (bool, &f64)| if is_right { *cost == 0.0 } else { is_positive(cost) };
+        require(costs.all(is_cost), "a mistake must cost more than 0, and a right answer nothing")
+    }
+
+    /// Refuses a weight or a cost for a class that is not among `classes`.
+    pub fn check_classes(&self, classes: &[String]) -> Result<()> {
+        let in_costs = self.costs.iter().flat_map(|(truth, row)| std::iter::once(truth).chain(row.keys()));
+        match self
+            .given_weights()
+            .map(|(class, _)| class)
+            .chain(in_costs)
+            .find(|class| !classes.contains(class))
+        {
+            Some(class) => Err(Error::Setting(format!(
+                "a weight or cost names the class `{class}`; the classes are `{}`",
+                classes.join("`, `")
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    fn given_weights(&self) -> impl Iterator<Item = (&String, &f64)> {
+        self.class_weights
+            .iter()
+            .flat_map(|weights| match weights {
+                ClassWeights::Balanced => None,
+                ClassWeights::Given(given) => Some(given),
+            })
+            .flatten()
+    }
+
+    pub(crate) fn cost_matrix(&self, classes: &[String]) -> Result<Option<Matrix>> {
+        self.check_classes(classes)?;
+        let cost = |truth: usize, predicted: usize| {
+            let given = self.costs.get(&classes[truth]).and_then(|row| row.get(&classes[predicted]));
+            given.copied().unwrap_or(f64::from(truth != predicted))
+        };
+        Ok((!self.costs.is_empty()).then(|| Matrix::from_fn(classes.len(), classes.len(), cost)))
+    }
+
+    /// The weight of a row of each present class, times the total cost of mistaking that class,
+    /// scaled to average 1 over the rows.
+    pub(crate) fn class_weights(
+        &self,
+        classes: &[String],
+        present: &[u32],
+        counts: &[usize],
+        costs: Option<&Matrix>,
+    ) -> Vec<f64> {
+        let weight = |(&class, &count): (&u32, &usize)| {
+            let chosen = match &self.class_weights {
+                None => 1.0,
+                Some(ClassWeights::Balanced) => 1.0 / count as f64,
+                Some(ClassWeights::Given(given)) => {
+                    given.get(&classes[class as usize]).copied().unwrap_or(1.0)
+                }
+            };
+            chosen * costs.map_or(1.0, |costs| costs.row(class as usize).iter().sum())
+        };
+        let weights: Vec<f64> = present.iter().zip(counts).map(weight).collect();
+        let total: f64 = weights.iter().zip(counts).map(|(weight, &count)| weight * count as f64).sum();
+        let mean = total / counts.iter().sum::<usize>() as f64;
+        weights.into_iter().map(|weight| weight / mean).collect()
+    }
+}
