@@ -86,9 +86,22 @@ impl Output<'_> {
         let fits: Vec<_> = blocks.iter().map(|block| block.fit.clone()).collect();
         self.write_to(&part.path::<Fit>(), &fits)
     }
+
+    /// Counts an earlier attempt's part among the stage's results.
+    pub fn keep_part(&self, part: &Part) {
+        self.keep(&part.predictions_path());
+        self.keep(&part.path::<Fit>());
+    }
 }
 
 impl Run {
+    /// The fits of a part, if its files can be read and agree.
+    pub fn whole_part(&self, part: &Part) -> Option<Vec<Fit>> {
+        let fits: Vec<Fit> = self.read_from(&part.path::<Fit>()).ok()?;
+        let rows = self.read_columns(&part.predictions_path(), |name| name == ROW).ok()?.rows();
+        (rows == fits.iter().map(|fit| fit.test_rows).sum::<usize>()).then_some(fits)
+    }
+
     /// The predictions of the task's fits that `wanted` accepts, ordered by scheme, variant, model,
     /// repeat and fold.
     pub fn predictions(&self, task: &Task, wanted: impl Fn(&Fit) -> bool + Sync) -> Result<Vec<Predictions>> {

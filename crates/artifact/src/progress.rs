@@ -36,6 +36,11 @@ impl Progress {
         Self { bar, last_line: (!is_terminal && !quiet).then(|| Mutex::new(Instant::now())) }
     }
 
+    /// Takes work that turned out not to be needed off the total, so that it does not sway the ETA.
+    pub fn skip(&self, units: u64) {
+        self.bar.dec_length(units);
+    }
+
     pub fn advance(&self, units: u64) {
         self.bar.inc(units);
         let Some(Ok(mut last_line)) = self.last_line.as_ref().map(Mutex::lock) else { return };

@@ -56,6 +56,20 @@ impl Table {
         Self { columns: self.columns.iter().map(take).collect() }
     }
 
+    /// A hash of the names and the values.
+    pub fn hash(&self) -> String {
+        let bytes = |bytes: &[u8]| blake3::hash(bytes).to_string();
+        let hashes = self.columns.iter().map(|column| match &column.values {
+            Values::Number(values) | Values::Date(values) => {
+                (&column.name, None, bytes(bytemuck::cast_slice(values)))
+            }
+            Values::Text { levels, codes } => {
+                (&column.name, Some(levels), bytes(bytemuck::cast_slice(codes)))
+            }
+        });
+        crate::hash(&hashes.collect::<Vec<_>>())
+    }
+
     pub(crate) fn to_batch(&self) -> RecordBatch {
         crate::cell::batch(self.columns.iter().map(|column| (&column.name, column.values.to_array())))
     }

@@ -1,7 +1,95 @@
 //! Stage 3 of bakeoff: run models over splits and keep their out-of-fold predictions.
+//!
+//! The unit of work is a job: one family of models on one split. Jobs are packed into parts, each
+//! written whole. Skipping, resuming and adding a model all come from asking which fits are missing.
 
-use artifact::{Output, Result, Run};
+mod data;
+mod job;
+mod models;
+mod plan;
+mod refit;
+mod variant;
 
-pub fn run(_run: &Run, _output: &Output) -> Result<()> {
-    Ok(())
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+
+use artifact::records::{ColumnRole, Fit, Task, Variant};
+use artifact::{Error, MAJORITY, Output, Pipeline, Result, Run};
+pub use data::TaskData;
+pub use models::{Entry, entries};
+use plan::Planner;
+pub use refit::refit;
+
+/// Refuses an unknown model or a wrong setting, before any stage does work.
+pub fn check(pipeline: &Pipeline) -> Result<()> {
+    entries(pipeline).map(drop)
+}
+
+pub fn run(run: &Run, output: &Output) -> Result<()> {
+    let entries = entries(&run.pipeline)?;
+    let (tasks, variants, splits) = (run.read::<Task>()?, run.read::<Variant>()?, run.splits()?);
+    let roles = run.read::<ColumnRole>()?;
+    let mut planner = Planner {
+        run,
+        output,
+        entries: &entries,
+        roles: &roles,
+        variants: &variants,
+        splits: &splits,
+        parts: 0,
+        kept: 0,
+    };
+    let progress = run.progress("train", tasks.iter().map(|task| planner.effort(task)).sum());
+
+    // A task is loaded when its first job is taken and freed with its last, so few are in memory.
+    let jobs = tasks.iter().flat_map(|task| match planner.jobs(task, &progress) {
+        Ok(jobs) => jobs.into_iter().map(Ok).collect(),
+        Err(error) => vec![Err(error)],
+    });
+    let fits = AtomicUsize::new(0);
+    work_through(jobs, |job| {
+        let job = job?;
+        let effort = job.effort;
+        fits.fetch_add(job.fits.len(), Ordering::Relaxed);
+        job.run(run, output).inspect(|()| progress.advance(effort))
+    })?;
+    drop(progress);
+    if planner.kept > 0 {
+        run.say(format_args!("train: kept {} finished fits and made {}", planner.kept, fits.into_inner()));
+    }
+    if run.options.shard.is_some() {
+        return Ok(());
+    }
+    output.write(&entries.iter().map(Entry::record).collect::<Vec<_>>())
+}
+
+/// Gives each thread one job at a time, in order, until one fails. A thread that waits within a job
+/// or finds none left helps the others with theirs, and never opens a second, which bounds memory.
+fn work_through<J>(
+    jobs: impl Iterator<Item = J> + Send,
+    work: impl Fn(J) -> Result<()> + Sync,
+) -> Result<()> {
+    let (jobs, failed) = (Mutex::new(jobs), AtomicBool::new(false));
+    let next =
+        || jobs.lock().map(|mut jobs| jobs.next()).map_err(|_| Error::failed("planning a task failed"));
+    let worker = || {
+        while let Some(job) = next()?.filter(|_| !failed.load(Ordering::Relaxed)) {
+            work(job).inspect_err(|_| failed.store(true, Ordering::Relaxed))?;
+        }
+        Ok(())
+    };
+    rayon::broadcast(|_| worker()).into_iter().collect()
+}
+
+/// Fails if models were asked for beside the baseline and none of them could be fitted.
+pub fn require_a_fit(run: &Run) -> Result<()> {
+    let fits: Vec<Fit> = run.read()?;
+    let mut fits = fits.iter().filter(|fit| fit.model != MAJORITY).peekable();
+    match fits.peek().copied() {
+        Some(Fit { model, reason, .. }) if !fits.any(Fit::has_predictions) => Err(Error::failed(format!(
+            "no model could be fitted; {model}: {}",
+            reason.as_deref().unwrap_or_default()
+        ))),
+        _ => Ok(()),
+    }
 }

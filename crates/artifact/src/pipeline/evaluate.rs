@@ -18,11 +18,14 @@ pub struct Evaluate {
     /// Columns whose subgroups are scored apart.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub by: Vec<String>,
+    /// Pair the rows of two classes in order, and run one paired t-test on all the cells of the
+    /// columns whose names start with this.
+    pub flatten: Option<String>,
 }
 
 impl Default for Evaluate {
     fn default() -> Self {
-        Self { metric: None, alpha: 0.05, tests: Vec::new(), permutations: 0, by: Vec::new() }
+        Self { metric: None, alpha: 0.05, tests: Vec::new(), permutations: 0, by: Vec::new(), flatten: None }
     }
 }
 

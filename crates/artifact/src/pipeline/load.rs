@@ -30,7 +30,10 @@ impl Pipeline {
     }
 
     fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
-        self.table.iter_mut().flat_map(|table| std::iter::once(&mut table.path).chain(&mut table.test))
+        self.table
+            .iter_mut()
+            .flat_map(|table| std::iter::once(&mut table.path).chain(&mut table.test))
+            .chain(&mut self.published)
     }
 
     /// Says which setting is out of range, and what it must be.

@@ -9,7 +9,7 @@ mod source;
 mod table;
 mod train;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub use evaluate::*;
 pub use featurize::*;
@@ -32,6 +32,9 @@ pub struct Pipeline {
     pub name: String,
     /// Every random choice derives from this.
     pub seed: u64,
+    /// A table of published figures to show beside the run's own: table, task, model, quantity,
+    /// published, tolerance and note.
+    pub published: Option<PathBuf>,
     /// Tables to import. Each is a task.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub table: Vec<TableSource>,
@@ -49,6 +52,7 @@ impl Default for Pipeline {
         Self {
             name: String::new(),
             seed: 1,
+            published: None,
             table: Vec::new(),
             search: Vec::new(),
             splits: Splits::default(),
@@ -74,7 +78,7 @@ impl Pipeline {
 
     /// The user's files that gen reads.
     pub fn inputs(&self) -> Vec<&Path> {
-        self.sources().flat_map(Source::inputs).collect()
+        self.sources().flat_map(Source::inputs).chain(self.published.as_deref()).collect()
     }
 
     /// The settings that a stage is the first to read.

@@ -176,6 +176,24 @@ record! {
         critical_difference: f64,
     }
 
+    /// A figure of a paper beside the run's own.
+    Published in "evaluate/published.parquet" {
+        /// The caption of the paper's table.
+        table: String,
+        task: String,
+        model: Option<String>,
+        /// A metric; `tp`, `fn`, `fp` or `tn`; `t`, `sd` or `p` of the flattened t-test; or a simulator's truth.
+        quantity: String,
+        published: Option<f64>,
+        reproduced: Option<f64>,
+        /// The best accuracy that any classifier can have.
+        ceiling: Option<f64>,
+        /// Why the two cannot be compared.
+        note: Option<String>,
+        /// Whether they lie within the figure's tolerance, where it has one.
+        agrees: Option<bool>,
+    }
+
     /// Something that the scores show.
     ScoreFinding in "evaluate/findings.parquet" {
         task: String,

@@ -47,7 +47,8 @@ impl Fit {
         self.test_rows > 0
     }
 
-    pub(crate) fn address(&self) -> (&str, &str, &str, usize, usize) {
+    /// What tells it from the other fits of its task.
+    pub fn address(&self) -> (&str, &str, &str, usize, usize) {
         (&self.scheme, &self.variant, &self.model, self.repeat, self.fold)
     }
 }

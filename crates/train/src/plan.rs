@@ -1,0 +1,262 @@
+//! Planning a task: which fits it needs, which of them are finished, and how the rest are packed.
+
+use std::collections::HashSet;
+use std::sync::{Arc, LazyLock, Mutex, OnceLock};
+
+use artifact::records::{ColumnRole, Fit, Task, Variant};
+use artifact::{Error, MAIN, NONE, Output, Part, Progress, Record, Result, Run, Split, file_name, hash};
+use learn::{Dataset, Learner, Shape};
+
+use crate::job::{Job, LazyDataset, OpenPart, Shared};
+use crate::{Entry, TaskData, variant};
+
+/// A model is skipped, unless the user insists, above this estimate for one task on one core.
+const MOST_SECONDS: f64 = 3600.0;
+/// A part closes at this estimate, which bounds the work that an interruption loses…
+const PART_SECONDS: f64 = 2.0;
+/// …or at this many scores, which bounds the memory that it holds.
+const PART_SCORES: usize = 1 << 20;
+
+pub(crate) struct Planner<'a> {
+    pub run: &'a Run,
+    pub output: &'a Output<'a>,
+    pub entries: &'a [Entry],
+    pub roles: &'a [ColumnRole],
+    pub variants: &'a [Variant],
+    pub splits: &'a [Split],
+    /// How many parts the tasks so far have. Shards deal parts out by this number.
+    pub parts: usize,
+    /// How many fits an earlier attempt had finished.
+    pub kept: usize,
+}
+
+/// A job before it is given to a part.
+struct Draft<'a> {
+    fits: Vec<(&'a Entry, Fit)>,
+    shared: Arc<Shared<'a>>,
+    seconds: f64,
+}
+
+impl<'a> Planner<'a> {
+    /// The task's share of the progress bar: estimated microseconds.
+    pub fn effort(&self, task: &Task) -> u64 {
+        let shape = Shape { rows: task.rows, columns: task.predictors, classes: task.classes.len() };
+        let splits = self.split_count(task);
+        let seconds = self.entries.iter().map(|entry| splits as f64 * entry.model.settings.cost(shape));
+        1 + (1e6 * seconds.map(|seconds| if self.skips(seconds) { 0.0 } else { seconds }).sum::<f64>()) as u64
+    }
+
+    /// The jobs that make the task's missing fits: split by split, and the longest first.
+    pub fn jobs(&mut self, task: &'a Task, progress: &Progress) -> Result<Vec<Job<'a>>> {
+        let drafts = self.drafts(task)?;
+        let effort_per_second =
+            self.effort(task) as f64 / drafts.iter().map(|draft| draft.seconds).sum::<f64>();
+        let finished = self.keep_finished(task, &drafts);
+        self.kept += finished.len();
+        let mut jobs = Vec::new();
+        // Parts are drawn up before the finished fits are taken out, so that all shards agree on them.
+        for mut drafts in pack(drafts, task.classes.len()) {
+            self.parts += 1;
+            let is_mine =
+                self.run.options.shard.is_none_or(|(index, shards)| (self.parts - 1) % shards == index);
+            drafts
+                .iter_mut()
+                .for_each(|draft| draft.fits.retain(|(_, fit)| is_mine && !finished.contains(&fit.key)));
+            let keys: Vec<_> = drafts.iter().flat_map(|draft| &draft.fits).map(|(_, fit)| &fit.key).collect();
+            let part = Arc::new(OpenPart {
+                part: Part::new(&task.task, &hash(&keys)),
+                task,
+                blocks: Mutex::default(),
+            });
+            for Draft { fits, shared, seconds } in drafts {
+                let effort = (seconds * effort_per_second) as u64;
+                if fits.is_empty() {
+                    progress.skip(effort);
+                } else {
+                    jobs.push(Job { fits, shared, part: Arc::clone(&part), effort });
+                }
+            }
+        }
+        Ok(jobs)
+    }
+
+    fn drafts(&self, task: &'a Task) -> Result<Vec<Draft<'a>>> {
+        let data = TaskData::load(self.run, task, self.roles)?;
+        let candidates = self.candidates(task, &data)?;
+        let (data_hash, dataset) = (data.hash, Arc::new(data.dataset));
+        let mut drafts = Vec::new();
+        for variant in self.variants_of(task) {
+            let data = Arc::new(self.variant_data(task, variant, &dataset));
+            for split in self.splits_of(task, variant) {
+                // The task's name stays out of the seed: renaming a file must not change a score.
+                let seed =
+                    self.run.seed().child("train").child(&split.scheme).nth(split.repeat).nth(split.fold);
+                let fit = Fit {
+                    task: task.task.clone(),
+                    scheme: split.scheme.clone(),
+                    variant: variant.variant.clone(),
+                    repeat: split.repeat,
+                    fold: split.fold,
+                    ..Fit::default()
+                };
+                let sources = (env!("CARGO_PKG_VERSION"), self.run.pipeline.seed, &data_hash, variant);
+                let split_hash = hash(&(sources, &fit, &split.test, &split.unused));
+                for alike in grouped(&candidates, |a, b| a.entry.model.prepares_like(&b.entry.model)) {
+                    let shared =
+                        Arc::new(Shared { data: Arc::clone(&data), split, seed, prepared: OnceLock::new() });
+                    let start = drafts.len();
+                    drafts.extend(grouped(alike, |a, b| a.family() == b.family()).into_iter().map(
+                        |family| {
+                            Draft {
+                                fits: family
+                                    .iter()
+                                    .map(|candidate| (candidate.entry, candidate.fit(&fit, &split_hash)))
+                                    .collect(),
+                                shared: Arc::clone(&shared),
+                                seconds: family.iter().map(|candidate| candidate.seconds).sum(),
+                            }
+                        },
+                    ));
+                    drafts[start..].sort_by(|a, b| b.seconds.total_cmp(&a.seconds));
+                }
+            }
+        }
+        Ok(drafts)
+    }
+
+    fn candidates(&self, task: &Task, data: &TaskData) -> Result<Vec<Candidate<'a>>> {
+        let columns = data
+            .levels
+            .iter()
+            .map(|levels| {
+                levels.as_ref().map_or(1, |levels| levels.len().min(learn::preprocess::MOST_LEVELS))
+            })
+            .sum();
+        let splits = self.split_count(task) as f64;
+        let first = self.splits.iter().find(|split| split.task == task.task && split.scheme == MAIN);
+        let rows = task.rows - first.map_or(0, |split| split.test.len());
+        let shape = Shape { rows, columns, classes: task.classes.len() };
+        let candidate = |entry: &'a Entry| {
+            let refuse = |cause| Error::input(format!("task `{}`: {cause}", task.task));
+            entry.model.preprocess.check_classes(&task.classes).map_err(refuse)?;
+            let seconds = entry.model.settings.cost(shape);
+            let skipped = self.skips(seconds * splits).then(|| {
+                format!(
+                    "it would take about {:.0} hours on one core; --insist runs it anyway",
+                    (seconds * splits / 3600.0).ceil()
+                )
+            });
+            if let Some(reason) = &skipped {
+                self.run.say(format_args!("train: {} is skipped on {}: {reason}", entry.name, task.task));
+            }
+            let hash = hash(&(&entry.name, &entry.model, &skipped));
+            Ok(Candidate { entry, hash, seconds: if skipped.is_some() { 0.0 } else { seconds }, skipped })
+        };
+        self.entries.iter().map(candidate).collect()
+    }
+
+    fn skips(&self, seconds: f64) -> bool {
+        seconds > MOST_SECONDS && !self.run.pipeline.train.insist
+    }
+
+    fn variants_of(&self, task: &Task) -> impl Iterator<Item = &'a Variant> {
+        self.variants.iter().filter(|variant| variant.task == task.task)
+    }
+
+    fn splits_of(&self, task: &Task, variant: &Variant) -> impl Iterator<Item = &'a Split> {
+        let applies = |split: &Split| variant.variant == NONE || (split.scheme == MAIN && split.repeat == 0);
+        self.splits.iter().filter(move |split| split.task == task.task && applies(split))
+    }
+
+    fn split_count(&self, task: &Task) -> usize {
+        self.variants_of(task).map(|variant| self.splits_of(task, variant).count()).sum()
+    }
+
+    fn variant_data(&self, task: &Task, variant: &'a Variant, data: &Arc<Dataset>) -> LazyDataset<'a> {
+        let (data, seed) = (Arc::clone(data), self.run.seed().child("variant"));
+        let (rows, splits) = (task.rows as u32, self.splits_of(task, variant).collect::<Vec<_>>());
+        let ignores_labels = self.run.pipeline.splits.leave_one_group_out;
+        LazyLock::new(Box::new(move || {
+            // The sets of rows that were balanced on the labels: each test set, and what none of them holds.
+            let mut strata: Vec<&[u32]> =
+                splits.iter().filter(|_| !ignores_labels).map(|split| &split.test[..]).collect();
+            let rest = Split { test: strata.concat(), ..Split::default() }.train(data.labels.len());
+            strata.push(&rest[..rest.partition_point(|&row| row < rows)]);
+            variant::apply(variant, &data, &strata, seed)
+        }))
+    }
+
+    /// Keeps the earlier parts that are whole and hold only wanted fits, and returns those fits' keys.
+    fn keep_finished(&self, task: &Task, drafts: &[Draft]) -> HashSet<String> {
+        let mut finished = HashSet::new();
+        if self.run.options.force {
+            return finished;
+        }
+        let wanted: HashSet<_> =
+            drafts.iter().flat_map(|draft| &draft.fits).map(|(_, fit)| &fit.key).collect();
+        let earlier = self.output.earlier(&format!("{}/{}", Fit::PATH, file_name(&task.task)));
+        for part in earlier.iter().filter_map(|path| Part::of(path)) {
+            let is_missing = |fit: &Fit| wanted.contains(&fit.key) && !finished.contains(&fit.key);
+            if let Some(fits) = self.run.whole_part(&part).filter(|fits| fits.iter().all(is_missing)) {
+                finished.extend(fits.into_iter().map(|fit| fit.key));
+                self.output.keep_part(&part);
+            }
+        }
+        finished
+    }
+}
+
+/// A model as it stands for one task.
+struct Candidate<'a> {
+    entry: &'a Entry,
+    hash: String,
+    /// The estimate for one split.
+    seconds: f64,
+    /// Why it does not run.
+    skipped: Option<String>,
+}
+
+impl Candidate<'_> {
+    fn family(&self) -> &'static str {
+        self.entry.model.settings.family()
+    }
+
+    fn fit(&self, split: &Fit, split_hash: &str) -> Fit {
+        Fit {
+            model: self.entry.name.clone(),
+            status: self.skipped.as_ref().map_or("", |_| Fit::SKIPPED).into(),
+            reason: self.skipped.clone(),
+            key: hash(&(split_hash, &self.hash)),
+            ..split.clone()
+        }
+    }
+}
+
+/// The items, in groups of those that are `alike`, in order of first appearance.
+fn grouped<'a, T>(items: impl IntoIterator<Item = &'a T>, alike: impl Fn(&T, &T) -> bool) -> Vec<Vec<&'a T>> {
+    let mut groups: Vec<Vec<&T>> = Vec::new();
+    for item in items {
+        match groups.iter_mut().find(|group| alike(group[0], item)) {
+            Some(group) => group.push(item),
+            None => groups.push(vec![item]),
+        }
+    }
+    groups
+}
+
+/// Consecutive jobs share a part until it is full. Estimates decide, never the clock, so the same
+/// pipeline always writes the same files.
+fn pack(drafts: Vec<Draft>, classes: usize) -> Vec<Vec<Draft>> {
+    let mut parts = vec![Vec::new()];
+    let (mut seconds, mut scores) = (0.0, 0);
+    for draft in drafts {
+        if seconds >= PART_SECONDS || scores >= PART_SCORES {
+            parts.push(Vec::new());
+            (seconds, scores) = (0.0, 0);
+        }
+        seconds += draft.seconds;
+        scores += draft.fits.len() * draft.shared.split.test.len() * classes;
+        parts.last_mut().expect("there is a part").push(draft);
+    }
+    parts
+}
