@@ -2,8 +2,10 @@
 
 mod anti_learning;
 mod curves;
+mod flattened;
 mod out_of_fold;
 mod permutations;
+mod published;
 mod schemes;
 mod scores;
 mod subgroups;
@@ -34,6 +36,7 @@ pub fn run(run: &Run, output: &Output) -> Result<()> {
     });
     let files = [
         file(output, metrics.collect()),
+        file(output, published::compare(run, &tasks, &results)?),
         gather(output, &mut results, |task| &mut task.verdicts),
         gather(output, &mut results, |task| &mut task.leaderboard),
         gather(output, &mut results, |task| &mut task.scores),
@@ -72,6 +75,7 @@ struct Results {
     curves: Vec<records::CurvePoint>,
     subgroups: Vec<records::Subgroup>,
     findings: Vec<records::ScoreFinding>,
+    flattened: Option<flattened::Flattened>,
 }
 
 fn evaluate(run: &Run, task: &Task, models: &[Model]) -> Result<Results> {
@@ -83,7 +87,7 @@ fn evaluate(run: &Run, task: &Task, models: &[Model]) -> Result<Results> {
         None => return Err(Error::failed(format!("no model was trained on task `{}`", task.task))),
     };
 
-    let contest = Contest::new(&main.design, metric, run.seed().child("verdict").child(&task.task));
+    let contest = Contest::new(&main.design, metric, run.seed().child("verdict"));
     let cards = Card::all(&main, &contest);
     let outcome = Outcome::new(&main, &cards, &contest, metric, alpha)?;
     let scheme_scores: Vec<_> = schemes.iter().flat_map(|scheme| schemes::scores(scheme, alpha)).collect();
@@ -102,6 +106,7 @@ fn evaluate(run: &Run, task: &Task, models: &[Model]) -> Result<Results> {
         confusion: scores::confusion(&main),
         curves,
         subgroups: subgroups::scores(run, &main, &leading)?,
+        flattened: flattened::test(run, task)?,
         findings: anti_learning::find(run, &main, &cards)?.into_iter().collect(),
     })
 }

@@ -1,9 +1,15 @@
 //! Stage 1 of bakeoff: simulate a study or import a table.
 
 mod import;
+mod published;
+mod search;
 
 use artifact::{Output, Result, Run};
 
 pub fn run(run: &Run, output: &Output) -> Result<()> {
-    output.write(&import::run(run, output)?)
+    output.write(&import::run(run, output)?)?;
+    if let Some(path) = &run.pipeline.published {
+        output.write(&published::read(path)?)?;
+    }
+    output.write(&search::run(run, output)?)
 }

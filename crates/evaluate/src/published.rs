@@ -1,0 +1,58 @@
+//! A paper's figures beside the run's own.
+
+use artifact::records::{Published, PublishedFigure, Task, Truth};
+use artifact::{Result, Run};
+
+use crate::Results;
+
+/// `results` has an entry for each of `tasks`.
+pub(crate) fn compare(run: &Run, tasks: &[Task], results: &[Results]) -> Result<Vec<Published>> {
+    let truths = run.read::<Truth>()?;
+    let truth = |task: &str, quantity: &str| {
+        truths.iter().find(|truth| truth.task == task && truth.quantity == quantity).map(|truth| truth.value)
+    };
+    let beside = |figure: PublishedFigure| {
+        let own = tasks.iter().zip(results).find(|(task, _)| task.task == figure.task);
+        let reproduced = own
+            .and_then(|(task, results)| measure(&figure, task, results))
+            .or_else(|| truth(&figure.task, &figure.quantity));
+        let gap =
+            figure.published.zip(reproduced).map(|(published, reproduced)| (published - reproduced).abs());
+        Published {
+            reproduced,
+            ceiling: truth(&figure.task, "ceiling").filter(|_| figure.quantity == "accuracy"),
+            // Both figures are short decimals, so a gap of just the tolerance must not fail by rounding.
+            agrees: gap.zip(figure.tolerance).map(|(gap, tolerance)| gap <= tolerance + 1e-12),
+            table: figure.table,
+            task: figure.task,
+            model: figure.model,
+            quantity: figure.quantity,
+            published: figure.published,
+            note: figure.note,
+        }
+    };
+    Ok(run.read::<PublishedFigure>()?.into_iter().map(beside).collect())
+}
+
+fn measure(figure: &PublishedFigure, task: &Task, results: &Results) -> Option<f64> {
+    let is_model = |model: &String| figure.model.as_ref() == Some(model);
+    let count = |truth: bool, predicted: bool| {
+        let positive = task.positive.as_ref()?;
+        let mut cells = results.confusion.iter().filter(|cell| is_model(&cell.model)).peekable();
+        cells.peek()?;
+        let cell =
+            cells.find(|cell| (&cell.truth == positive, &cell.predicted == positive) == (truth, predicted));
+        Some(cell.map_or(0.0, |cell| cell.count as f64))
+    };
+    let flattened = || results.flattened.as_ref()?.tested.as_ref().ok();
+    match figure.quantity.as_str() {
+        "tp" => count(true, true),
+        "fn" => count(true, false),
+        "fp" => count(false, true),
+        "tn" => count(false, false),
+        "t" => Some(flattened()?.statistic),
+        "p" => Some(flattened()?.p.value()),
+        "sd" => Some(results.flattened.as_ref()?.sd),
+        metric => results.scores.iter().find(|score| is_model(&score.model) && score.metric == metric)?.value,
+    }
+}
