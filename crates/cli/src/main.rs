@@ -1,1 +1,95 @@
-fn main() {}
+//! The `bakeoff` command. It parses flags and calls the other crates; results go to standard output
+//! and progress to standard error.
+
+mod compare;
+mod flags;
+mod init;
+mod models;
+mod stages;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use artifact::{Error, Result, Stage};
+use clap::{CommandFactory, Parser};
+use stages::PipelineArgs;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+const EXAMPLES: &str = "\
+Examples:
+  bakeoff compare patients.csv --target diagnosis
+  bakeoff predict runs/patients new.csv --out predicted.csv
+  bakeoff init patients.csv && bakeoff run patients.toml";
+
+/// Which classifier is best, is the difference real, and how well will the winner do on new rows?
+#[derive(Parser)]
+#[command(name = "bakeoff", version, after_help = EXAMPLES, max_term_width = 110)]
+enum Command {
+    /// Compare classifiers on your tables, from import to report
+    Compare(Box<compare::Args>),
+    /// List the models, their families and their sets
+    Models,
+    /// Write a commented pipeline file for a table
+    Init(init::Args),
+    /// Run every stage of a pipeline file
+    Run(PipelineArgs),
+    /// Stage 1: simulate a study, or import tables
+    Gen(PipelineArgs),
+    /// Stage 2: audit the columns, make features and splits
+    Featurize(PipelineArgs),
+    /// Stage 3: fit every model on every split
+    Train(PipelineArgs),
+    /// Stage 4: metrics, tests and the verdict
+    Evaluate(PipelineArgs),
+    /// After stage 4: fit the winner on all rows, and save it
+    Refit(PipelineArgs),
+    /// Stage 5: the HTML report, its tables and its figures
+    Report(PipelineArgs),
+    /// Print the JSON schema of pipeline files, for an editor
+    Schema,
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+fn main() -> ExitCode {
+    match dispatch(Command::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            let _ = writeln!(io::stderr(), "error: {error}");
+            ExitCode::from(if error.is_input() { 2 } else { 1 })
+        }
+    }
+}
+
+fn dispatch(command: Command) -> Result<()> {
+    match command {
+        Command::Compare(args) => compare::run(*args),
+        Command::Models => print(&models::listing()),
+        Command::Init(args) => init::run(args),
+        Command::Run(args) => args.run(&Stage::ALL),
+        Command::Gen(args) => args.run(&[Stage::Gen]),
+        Command::Featurize(args) => args.run(&[Stage::Featurize]),
+        Command::Train(args) => args.run(&[Stage::Train]),
+        Command::Evaluate(args) => args.run(&[Stage::Evaluate]),
+        Command::Refit(args) => args.run(&[Stage::Refit]),
+        Command::Report(args) => args.run(&[Stage::Report]),
+        Command::Schema => print(&init::schema()),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Command::command(), "bakeoff", &mut script);
+            print(&String::from_utf8_lossy(&script))
+        }
+    }
+}
+
+/// Prints a result. A reader that closed the pipe, as `head` does, has all that it wants.
+fn print(text: &str) -> Result<()> {
+    match writeln!(io::stdout(), "{}", text.trim_end()) {
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::write("standard output".as_ref(), cause))
+        }
+        _ => Ok(()),
+    }
+}

@@ -61,7 +61,8 @@ struct Featurized {
 
 /// Writes a task's features file, and returns the rest of what is known about it.
 fn featurize(run: &Run, output: &Output, plan: &TaskPlan) -> Result<Featurized> {
-    let seed = run.seed().child(&plan.name);
+    // The task's name stays out of the seed: renaming a file must not change a score.
+    let seed = run.seed().child("featurize");
     let mut findings = Findings::new(&plan.name);
     let (table, unlabelled_rows) = stack::rows(run, plan, &mut findings)?;
     let labels = Labels::of(&table, plan, &mut findings)?;

@@ -1,0 +1,235 @@
+//! `bakeoff compare` turns its flags into a pipeline, writes it to the run folder, and runs it.
+
+use std::path::{Path, PathBuf};
+
+use artifact::pipeline::{Evaluate, Splits, TableSource, Train, Transform};
+use artifact::{Pipeline, Result, Stage};
+use toml::{Table, Value};
+
+use crate::flags::{ReadFlags, RunFlags};
+use crate::stages;
+
+const EXAMPLES: &str = "\
+Examples:
+  bakeoff compare patients.csv --target diagnosis
+  bakeoff compare visits.xlsx --target dx --group patient --drop notes --metric auc
+  bakeoff compare train.csv --target y --test hospital-b.csv --models classic,gradient-boosting";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// CSV, TSV, Parquet, xlsx, xls, ods, ARFF or LIBSVM files; each is a task
+    #[arg(value_name = "TABLE", required = true)]
+    tables: Vec<PathBuf>,
+    /// The column of labels
+    #[arg(long, value_name = "COL")]
+    target: String,
+    /// Models, families (svm) and sets (classic, default, all); see `bakeoff models`
+    #[arg(long, value_name = "LIST", value_delimiter = ',', default_value = "default")]
+    models: Vec<String>,
+    /// Run even the models that are estimated to take hours
+    #[arg(long)]
+    insist: bool,
+    #[command(flatten)]
+    columns: ColumnFlags,
+    #[command(flatten)]
+    scoring: ScoringFlags,
+    #[command(flatten)]
+    preprocess: PreprocessFlags,
+    #[command(flatten)]
+    read: ReadFlags,
+    #[command(flatten)]
+    flags: RunFlags,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Columns")]
+struct ColumnFlags {
+    /// The column that names each row's subject, or `none` [default: found by the audit]
+    #[arg(long, value_name = "COL")]
+    group: Option<String>,
+    /// Columns that are not predictors
+    #[arg(long, value_name = "COLS", value_delimiter = ',')]
+    drop: Vec<String>,
+    /// Columns that stay predictors whatever the audit thinks
+    #[arg(long, value_name = "COLS", value_delimiter = ',')]
+    keep: Vec<String>,
+    /// The positive class [default: 1, true or yes, else the rarer]
+    #[arg(long, value_name = "LABEL", allow_hyphen_values = true)]
+    positive: Option<String>,
+    /// Move the non-zero values of these columns to the left
+    #[arg(long, value_name = "COLS", value_delimiter = ',')]
+    pack: Option<Vec<String>>,
+    /// Move each non-zero value v of these columns to the v-th of them
+    #[arg(long, value_name = "COLS", value_delimiter = ',')]
+    position: Option<Vec<String>>,
+    /// Add the logarithm of these columns
+    #[arg(long, value_name = "COLS", value_delimiter = ',')]
+    log: Option<Vec<String>>,
+    /// Add one column divided by another
+    #[arg(long, value_name = "A,B", value_parser = parse_ratio)]
+    ratio: Vec<[String; 2]>,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Scoring")]
+struct ScoringFlags {
+    /// The metric that ranks the models, such as auc, f1 or balanced-accuracy [default: accuracy]
+    #[arg(long, value_name = "NAME")]
+    metric: Option<String>,
+    /// The number of folds
+    #[arg(long, value_name = "N", default_value_t = Splits::default().folds)]
+    folds: usize,
+    /// How often the folds are drawn anew [default: more on small tables]
+    #[arg(long, value_name = "N")]
+    repeats: Option<usize>,
+    /// Hold out this share of the rows in place of folds
+    #[arg(long, value_name = "SHARE", conflicts_with = "folds")]
+    holdout: Option<f64>,
+    /// Make one fold of each subject
+    #[arg(long, conflicts_with = "folds")]
+    leave_one_group_out: bool,
+    /// An external table on which the models are scored too
+    #[arg(long, value_name = "FILE")]
+    test: Option<PathBuf>,
+    /// Further statistical tests, such as 5x2cv-f or delong
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    tests: Vec<String>,
+    /// The significance level
+    #[arg(long, value_name = "LEVEL", default_value_t = Evaluate::default().alpha)]
+    alpha: f64,
+    /// Repeat the whole search on shuffled labels this often
+    #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
+    permutations: usize,
+    /// Columns whose subgroups are scored apart
+    #[arg(long, value_name = "COLS", value_delimiter = ',')]
+    by: Vec<String>,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Preprocessing, fitted on training rows")]
+struct PreprocessFlags {
+    /// How missing values are filled in [default: median]
+    #[arg(long, value_parser = ["median", "mode", "knn"])]
+    impute: Option<String>,
+    /// How categories become numbers [default: one-hot]
+    #[arg(long, value_parser = ["one-hot", "integer"])]
+    coding: Option<String>,
+    /// Keep only the N best predictors
+    #[arg(long, value_name = "N")]
+    top: Option<u32>,
+    /// How --top ranks them [default: anova]
+    #[arg(long, requires = "top", value_parser = ["anova", "chi-square", "kruskal-wallis", "mrmr", "relieff"])]
+    ranking: Option<String>,
+    /// Standardise the numbers for every model, and before --pca
+    #[arg(long)]
+    standardise: bool,
+    /// Principal components: a count, or a share of the variance such as 0.95
+    #[arg(long, value_name = "AMOUNT")]
+    pca: Option<f64>,
+    /// Weigh every class the same
+    #[arg(long)]
+    balance: bool,
+    /// The cost of predicting one class when another is true; other mistakes cost 1
+    #[arg(long, value_name = "TRUTH,PREDICTED,COST", value_parser = parse_cost, allow_hyphen_values = true)]
+    cost: Vec<(String, String, f64)>,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let mut pipeline = args.pipeline();
+    pipeline.anchor(Path::new(""));
+    stages::check(&pipeline)?;
+    let run = stages::create(pipeline, &args.flags)?;
+    run.write_text("pipeline.toml", &run.pipeline.to_toml()?)?;
+    stages::execute(&run, &Stage::ALL)
+}
+
+impl Args {
+    fn pipeline(&self) -> Pipeline {
+        let table: Vec<_> = self.tables.iter().map(|path| self.source(path)).collect();
+        let ScoringFlags { folds, repeats, holdout, leave_one_group_out, alpha, permutations, .. } =
+            self.scoring;
+        Pipeline {
+            name: match &table[..] {
+                [first, _, _, _, ..] => format!("{}-and-{}-more", first.name(), table.len() - 1),
+                few => few.iter().map(TableSource::name).collect::<Vec<_>>().join("-"),
+            },
+            table,
+            splits: Splits { folds, repeats, holdout, leave_one_group_out, ..Splits::default() },
+            train: Train {
+                models: self.models.clone(),
+                insist: self.insist,
+                preprocess: self.preprocess.table(),
+                ..Train::default()
+            },
+            evaluate: Evaluate {
+                metric: self.scoring.metric.clone(),
+                alpha,
+                permutations,
+                tests: self.scoring.tests.clone(),
+                by: self.scoring.by.clone(),
+                ..Evaluate::default()
+            },
+            ..Pipeline::default()
+        }
+    }
+
+    fn source(&self, path: &Path) -> TableSource {
+        let columns = &self.columns;
+        let moves =
+            [columns.pack.clone().map(Transform::Pack), columns.position.clone().map(Transform::Position)];
+        let added = columns
+            .log
+            .clone()
+            .map(Transform::Log)
+            .into_iter()
+            .chain(columns.ratio.iter().cloned().map(Transform::Ratio));
+        TableSource {
+            path: path.into(),
+            target: self.target.clone(),
+            positive: columns.positive.clone(),
+            group: columns.group.clone(),
+            drop: columns.drop.clone(),
+            keep: columns.keep.clone(),
+            test: self.scoring.test.clone(),
+            read: self.read.reading(),
+            transform: moves.into_iter().flatten().chain(added).collect(),
+            ..TableSource::default()
+        }
+    }
+}
+
+impl PreprocessFlags {
+    /// The keys of `[train.preprocess]` that the flags set.
+    fn table(&self) -> Table {
+        let mut costs = std::collections::BTreeMap::<_, Table>::new();
+        for (truth, predicted, cost) in &self.cost {
+            costs.entry(truth.clone()).or_default().insert(predicted.clone(), Value::from(*cost));
+        }
+        let keys = [
+            ("impute", self.impute.clone().map(Value::from)),
+            ("coding", self.coding.clone().map(Value::from)),
+            ("top", self.top.map(Value::from)),
+            ("ranking", self.ranking.clone().map(Value::from)),
+            ("standardise", self.standardise.then_some(true.into())),
+            ("pca", self.pca.map(Value::from)),
+            ("class_weights", self.balance.then(|| "balanced".into())),
+            ("costs", (!costs.is_empty()).then(|| costs.into())),
+        ];
+        keys.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect()
+    }
+}
+
+fn parse_ratio(text: &str) -> Result<[String; 2], String> {
+    text.split_once(',')
+        .map(|(a, b)| [a.into(), b.into()])
+        .ok_or_else(|| "name two columns, such as weight,height".into())
+}
+
+fn parse_cost(text: &str) -> Result<(String, String, f64), String> {
+    match text.split(',').collect::<Vec<_>>()[..] {
+        [truth, predicted, cost] => cost.parse().ok().map(|cost| (truth.into(), predicted.into(), cost)),
+        _ => None,
+    }
+    .ok_or_else(|| "give the true class, the predicted class and a number, such as malignant,benign,5".into())
+}

@@ -1,0 +1,138 @@
+//! Flags that several commands share.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use artifact::pipeline::{DateOrder, Decimal, Kind, Reading, explain};
+use artifact::{Error, Options, Result};
+
+/// Where a pipeline runs, and with which seed.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Running")]
+pub struct RunFlags {
+    /// The run folder [default: runs/<name>]
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// The seed of every random choice [default: the pipeline's, or 1]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// Run even the stages that are up to date
+    #[arg(long)]
+    pub force: bool,
+    #[command(flatten)]
+    pub machine: MachineFlags,
+}
+
+/// How much of the machine to use. None of these changes a result.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Running")]
+pub struct MachineFlags {
+    /// How many threads to use [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+    /// The memory that caches and buffers may take, such as 512M or 2G [default: a quarter of what there is]
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+    memory: Option<usize>,
+    /// Print no progress and no notes
+    #[arg(long, short)]
+    quiet: bool,
+}
+
+impl MachineFlags {
+    /// Starts the threads. Call it once.
+    pub fn start(&self) -> Result<Options> {
+        const MOST_THREADS: usize = 1024;
+        let threads = self.threads.map_or(0, |threads| threads.get().min(MOST_THREADS));
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build_global().map_err(Error::failed)?;
+        Ok(Options {
+            quiet: self.quiet,
+            memory: self.memory.unwrap_or_else(default_memory),
+            ..Options::default()
+        })
+    }
+}
+
+/// A quarter of what the machine or the container allows: the tables themselves need room too.
+fn default_memory() -> usize {
+    let mut system = sysinfo::System::new();
+    system.refresh_memory();
+    (system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory) / 4) as usize
+}
+
+fn parse_size(text: &str) -> Result<usize, String> {
+    let upper = text.to_uppercase();
+    let (number, unit) = upper.split_at(upper.find(char::is_alphabetic).unwrap_or(upper.len()));
+    let power = ["K", "M", "G", "T"]
+        .iter()
+        .position(|prefix| ["", "B", "IB"].iter().any(|end| unit == format!("{prefix}{end}")));
+    match (number.trim().parse::<f64>(), power) {
+        (Ok(number), Some(power)) if number > 0.0 => Ok((number * 1024f64.powi(power as i32 + 1)) as usize),
+        _ => Err("give a size with its unit, such as 512M or 2G".into()),
+    }
+}
+
+/// Overrides for what the reader guesses.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Reading the table")]
+pub struct ReadFlags {
+    /// One character, `tab` or `whitespace`
+    #[arg(long, value_name = "CHAR")]
+    separator: Option<String>,
+    /// The table has a row of column names
+    #[arg(long, conflicts_with = "no_header")]
+    header: bool,
+    /// The table has no row of names; its columns are 1, 2, …
+    #[arg(long)]
+    no_header: bool,
+    /// The cells that mean "missing", in place of the usual ones
+    #[arg(long, value_name = "LIST", value_delimiter = ',', allow_hyphen_values = true)]
+    missing: Option<Vec<String>>,
+    /// The sheet of a workbook
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
+    /// The decimal mark, for numbers such as 1,250: point or comma
+    #[arg(long, value_name = "MARK", value_parser = parse_word::<Decimal>)]
+    decimal: Option<Decimal>,
+    /// The order of dates such as 01/02/2024: day-first or month-first
+    #[arg(long, value_name = "ORDER", value_parser = parse_word::<DateOrder>)]
+    dates: Option<DateOrder>,
+    /// A column's kind: number, category or date
+    #[arg(long, value_name = "COL=KIND", value_delimiter = ',', value_parser = parse_kind)]
+    kind: Vec<(String, Kind)>,
+}
+
+impl ReadFlags {
+    pub fn reading(&self) -> Reading {
+        Reading {
+            separator: self.separator.clone(),
+            header: (self.header || self.no_header).then_some(self.header),
+            missing: self.missing.clone(),
+            sheet: self.sheet.clone(),
+            decimal: self.decimal,
+            dates: self.dates,
+            kinds: self.kind.iter().cloned().collect(),
+        }
+    }
+}
+
+/// One of the words that a pipeline file takes for the same setting.
+fn parse_word<T: serde::de::DeserializeOwned>(word: &str) -> Result<T, String> {
+    toml::Value::from(word).try_into().map_err(|cause| explain(&cause))
+}
+
+fn parse_kind(text: &str) -> Result<(String, Kind), String> {
+    let (column, kind) = text.rsplit_once('=').ok_or("write COL=number, COL=category or COL=date")?;
+    Ok((column.into(), parse_word(kind)?))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_size_needs_a_unit() {
+        assert_eq!(parse_size("512M"), Ok(512 << 20));
+        assert_eq!(parse_size("1.5 GiB"), Ok(3 << 29));
+        assert!(["2", "G", "-1G", "2 gigs"].iter().all(|text| parse_size(text).is_err()));
+    }
+}

@@ -1,0 +1,52 @@
+# The stages of a study form a DAG:
+#
+#   gen -> featurize -> train -> evaluate -> report
+#                                   \-> refit -/
+#
+# `just train feature-positioning` runs one stage after those it needs. A stage that is up to date
+# says so and does nothing. Further words are flags for every stage: `just all --seed 2`.
+
+set positional-arguments
+
+bakeoff := env("CARGO_TARGET_DIR", "target") / "release/bakeoff"
+
+# List the recipes
+default:
+    @just --list --unsorted
+
+# Every study in pipelines/, from simulation to report; the main one first
+all *flags: (report "feature-positioning" flags)
+    @for pipeline in pipelines/*.toml; do \
+        [ "$pipeline" = pipelines/feature-positioning.toml ] || {{ quote(bakeoff) }} run "$pipeline" "$@" || exit; \
+    done
+    @{{ quote(bakeoff) }} index runs
+
+# Stage 1: simulate or import
+gen study *flags: build (stage "gen" study flags)
+
+# Stage 2: columns, features and splits
+featurize study *flags: (gen study flags) (stage "featurize" study flags)
+
+# Stage 3: every model on every split
+train study *flags: (featurize study flags) (stage "train" study flags)
+
+# Stage 4: metrics, the t-test and McNemar comparisons, the verdict
+evaluate study *flags: (train study flags) (stage "evaluate" study flags)
+
+# The winner, fitted on all rows
+refit study *flags: (evaluate study flags) (stage "refit" study flags)
+
+# Stage 5: runs/STUDY/report/index.html
+report study *flags: (evaluate study flags) (refit study flags) (stage "report" study flags)
+
+[private]
+stage name study flags:
+    @{{ quote(bakeoff) }} {{ name }} {{ quote("pipelines" / study + ".toml") }} {{ flags }}
+
+# Build the binary
+build:
+    @cargo build --release --locked
+
+# Run the tests
+test:
+    cargo test --release --locked
