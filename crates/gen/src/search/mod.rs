@@ -181,8 +181,8 @@ mod tests {
     fn the_processes_write_the_columns_of_the_papers_first_table() {
         let ordered = [0.1190, 0.4984, 0.9597, 0.3404, 0.5853, 0.2238, 0.9, 0.9, 0.9, 0.9];
         assert_eq!(clicks_of(Process::Ordered, 6, &ordered), (6, vec![0, 0, 3, 0, 5, 0, 0, 0, 0, 0]));
-        let grouped = [0.0573, 0.3010, 0.5217, 0.5619, 0.2416, 0.9127, 0.9, 0.9, 0.9, 0.9];
-        assert_eq!(clicks_of(Process::Grouped, 6, &grouped), (6, vec![3, 4, 6, 0, 0, 0, 0, 0, 0, 0]));
+        let grouped = [0.8257, 0.4445, 0.9821, 0.5783, 0.2344, 0.8106, 0.9, 0.9, 0.9, 0.9];
+        assert_eq!(clicks_of(Process::Grouped, 6, &grouped), (6, vec![1, 3, 4, 6, 0, 0, 0, 0, 0, 0]));
         let complete = [0.6977, 0.8935, 0.7012, 0.9373, 0.0109, 0.8197, 0.0343, 0.5162, 0.9, 0.9];
         assert_eq!(clicks_of(Process::Complete, 6, &complete), (8, vec![1, 2, 3, 4, 6, 8, 0, 0, 0, 0]));
     }
