@@ -82,4 +82,7 @@ families! {
     "tree" => Tree(crate::tree::Tree),
     "boost" => Boost(crate::boost::Boost),
     "bag" => Bag(crate::bag::Bag),
+    "svm" => Svm(crate::svm::Svm),
+    "knn" => Knn(crate::knn::Knn),
+    "subspace-knn" => SubspaceKnn(crate::knn::SubspaceKnn),
 }

@@ -78,7 +78,9 @@ impl Matrix {
 
     /// The given columns, in the given order.
     pub fn take_columns(&self, columns: &[usize]) -> Self {
-        Self::from_fn(self.rows, columns.len(), |i, j| self.row(i)[columns[j]])
+        let mut values = Vec::with_capacity(self.rows * columns.len());
+        self.iter_rows().for_each(|row| values.extend(columns.iter().map(move |&j| row[j])));
+        Self::new(self.rows, columns.len(), values)
     }
 
     /// The same values as faer sees them.

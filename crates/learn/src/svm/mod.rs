@@ -1,0 +1,188 @@
+//! Support vector machines with a soft margin (Cortes and Vapnik 1995).
+
+mod dual;
+mod fit;
+mod kernel;
+mod points;
+mod smo;
+#[cfg(test)]
+mod tests;
+mod training;
+
+use rayon::prelude::*;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub use self::fit::SvmFit;
+use self::training::Prepared;
+use crate::error::require;
+use crate::{Inputs, Learner, Preset, Result, Scored, Shape, Train};
+
+/// The KKT gap at which a solver stops, as in LIBSVM and MATLAB.
+const TOLERANCE: f64 = 1e-3;
+
+/// A support vector machine. Its scores are margins.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Svm {
+    /// How alike two rows are taken to be.
+    pub kernel: Kernel,
+    /// The power of the polynomial kernel.
+    pub degree: u32,
+    /// The price of a row on the wrong side of the margin. A larger one fits the training rows more closely.
+    pub c: f64,
+    /// The s that rows are divided by: a number, or the name of a rule. scikit-learn's gamma is 1 / s².
+    pub scale: Scale,
+    /// Whether numbers are first brought to mean 0 and standard deviation 1.
+    pub standardise: bool,
+    /// How more than two classes are told apart.
+    pub coding: Coding,
+    /// The most steps for one machine. If unset, a million, or 200 for each row if that is more.
+    pub max_iterations: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Kernel {
+    /// x·z / s².
+    Linear,
+    /// (1 + x·z / s²) to the power of `degree`.
+    Polynomial,
+    /// exp(−‖x − z‖² / s²).
+    Gaussian,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "scale must be a number, or one of auto, fine, medium, coarse and variance")]
+pub enum Scale {
+    Fixed(f64),
+    Rule(ScaleRule),
+}
+
+/// A scale that follows from the training rows, which have P predictors.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum ScaleRule {
+    /// 1 for the linear kernel, and √P for the others.
+    Auto,
+    /// √P / 4.
+    Fine,
+    /// √P.
+    Medium,
+    /// 4√P.
+    Coarse,
+    /// s² is the number of columns times the variance of all values: scikit-learn's gamma = "scale".
+    Variance,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Coding {
+    /// A machine for each pair of classes; the class with most wins is predicted.
+    OneVsOne,
+    /// A machine for each class against the rest; the class with the largest margin is predicted.
+    OneVsAll,
+}
+
+impl Default for Svm {
+    fn default() -> Self {
+        Self {
+            kernel: Kernel::Gaussian,
+            degree: 3,
+            c: 1.0,
+            scale: Scale::Rule(ScaleRule::Auto),
+            standardise: true,
+            coding: Coding::OneVsOne,
+            max_iterations: None,
+        }
+    }
+}
+
+impl Learner for Svm {
+    type Fit = SvmFit;
+
+    fn presets() -> Vec<Preset<Self>> {
+        let linear = Self { kernel: Kernel::Linear, ..Self::default() };
+        let polynomial = |degree| Self { kernel: Kernel::Polynomial, degree, ..Self::default() };
+        let gaussian = |rule| Self { scale: Scale::Rule(rule), ..Self::default() };
+        let rbf = Self { standardise: false, ..gaussian(ScaleRule::Variance) };
+        #[rustfmt::skip]
+        let presets = [
+            ("svm-linear", "a flat boundary with the widest margin", Some("Linear SVM"), 14, linear),
+            ("svm-quadratic", "an SVM with a polynomial kernel of degree 2", Some("Quadratic SVM"), 50, polynomial(2)),
+            ("svm-cubic", "an SVM with a polynomial kernel of degree 3", Some("Cubic SVM"), 53, polynomial(3)),
+            ("svm-gaussian-fine", "an SVM with a narrow Gaussian kernel", Some("Fine Gaussian SVM"), 55, gaussian(ScaleRule::Fine)),
+            ("svm-gaussian-medium", "an SVM with a Gaussian kernel of middling width", Some("Medium Gaussian SVM"), 52, gaussian(ScaleRule::Medium)),
+            ("svm-gaussian-coarse", "an SVM with a wide Gaussian kernel", Some("Coarse Gaussian SVM"), 51, gaussian(ScaleRule::Coarse)),
+            ("svm-rbf", "scikit-learn's default SVM: a Gaussian kernel, not standardised", None, 54, rbf),
+        ];
+        presets
+            .map(|(name, description, matlab, complexity, settings)| Preset {
+                name,
+                description,
+                matlab,
+                complexity,
+                settings,
+            })
+            .into()
+    }
+
+    fn check(&self) -> Result<()> {
+        let is_positive = |value: f64| value.is_finite() && value > 0.0;
+        require(is_positive(self.c), "c must be a number above 0")?;
+        require((1..=10).contains(&self.degree), "degree must be from 1 to 10")?;
+        require(self.max_iterations != Some(0), "max_iterations must be at least 1")?;
+        match self.scale {
+            Scale::Fixed(scale) => require(is_positive(scale), "scale must be a number above 0"),
+            Scale::Rule(_) => Ok(()),
+        }
+    }
+
+    fn gives_probabilities(&self) -> bool {
+        false
+    }
+
+    fn cost(&self, shape: Shape) -> f64 {
+        let (rows, columns) = (shape.rows as f64, shape.columns as f64);
+        rows * rows * (20.0 + columns) * 2e-11
+    }
+
+    fn fit(&self, train: &Train) -> Result<SvmFit> {
+        self.fit_sharing(train, self.standardise.then(|| Prepared::standardised(train)).as_ref())
+    }
+
+    fn fit_and_score(models: &[&Self], train: &Train, test: &Inputs) -> Vec<Result<Scored>> {
+        let shared = models.iter().any(|model| model.standardise).then(|| Prepared::standardised(train));
+        models
+            .par_iter()
+            .map(|model| Ok(Scored::of(&model.fit_sharing(train, shared.as_ref())?, test)))
+            .collect()
+    }
+}
+
+impl Svm {
+    fn fit_sharing(&self, train: &Train, standardised: Option<&Prepared>) -> Result<SvmFit> {
+        self.check()?;
+        match standardised {
+            Some(prepared) if self.standardise => prepared.fit(self),
+            _ => Prepared::unstandardised(train, self).fit(self),
+        }
+    }
+
+    fn scale_for(&self, train: &Train) -> f64 {
+        let root = (train.predictors() as f64).sqrt();
+        match self.scale {
+            Scale::Fixed(scale) => scale,
+            Scale::Rule(ScaleRule::Auto) if self.kernel == Kernel::Linear => 1.0,
+            Scale::Rule(ScaleRule::Fine) => root / 4.0,
+            Scale::Rule(ScaleRule::Auto | ScaleRule::Medium) => root,
+            Scale::Rule(ScaleRule::Coarse) => 4.0 * root,
+            Scale::Rule(ScaleRule::Variance) => {
+                let x = if self.standardise { train.standardised() } else { train.x() };
+                let mean = x.values().iter().sum::<f64>() / x.values().len() as f64;
+                let squares: f64 = x.values().iter().map(|value| (value - mean) * (value - mean)).sum();
+                if squares > 0.0 { (squares / x.rows() as f64).sqrt() } else { 1.0 }
+            }
+        }
+    }
+}

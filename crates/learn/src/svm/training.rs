@@ -1,0 +1,143 @@
+//! From training rows to a fit: scale them, merge the duplicates, and solve one machine per contest.
+
+use std::borrow::Cow;
+
+use rayon::prelude::*;
+
+use super::dual::{Budget, Dual};
+use super::fit::{Machine, SvmFit};
+use super::kernel::KernelMatrix;
+use super::points::Points;
+use super::{Coding, Kernel, Svm, TOLERANCE};
+use crate::distinct::Distinct;
+use crate::{Error, Matrix, Result, Scaler, Train};
+
+/// The training rows as the solver takes them. Models that standardise share one.
+pub(super) struct Prepared<'a> {
+    train: &'a Train,
+    scaler: Scaler,
+    scaled: Cow<'a, Matrix>,
+    /// The row that each point was made from. Equal rows of one class make one point.
+    rows: Vec<u32>,
+    points: Points,
+    /// What each point's errors weigh: its number of rows, times the weight of its class.
+    weights: Vec<f64>,
+    by_class: Vec<Vec<u32>>,
+}
+
+impl<'a> Prepared<'a> {
+    pub fn standardised(train: &'a Train) -> Self {
+        Self::new(train, train.scaler().clone(), Cow::Borrowed(train.standardised()))
+    }
+
+    /// The rows over the kernel's scale. Centring saves precision, and changes only a polynomial.
+    pub fn unstandardised(train: &'a Train, model: &Svm) -> Self {
+        let mut scaler = train.scaler().clone();
+        scaler.deviations.fill(model.scale_for(train));
+        if model.kernel == Kernel::Polynomial {
+            scaler.means.fill(0.0);
+        }
+        let scaled = scaler.apply(train.x());
+        Self::new(train, scaler, Cow::Owned(scaled))
+    }
+
+    fn new(train: &'a Train, scaler: Scaler, scaled: Cow<'a, Matrix>) -> Self {
+        let distinct = Distinct::labelled_rows(&scaled, &train.labels);
+        let mut by_class = vec![Vec::new(); train.classes];
+        let mut weights = Vec::with_capacity(distinct.firsts.len());
+        for ((&row, count), point) in distinct.firsts.iter().zip(distinct.counts()).zip(0..) {
+            let class = train.labels[row as usize] as usize;
+            by_class[class].push(point);
+            weights.push(f64::from(count) * train.class_weights[class]);
+        }
+        let points = Points::new(&scaled, &distinct.firsts).with_gram(train.memory / 2);
+        Self { train, scaler, scaled, rows: distinct.firsts, points, weights, by_class }
+    }
+
+    pub fn fit(&self, model: &Svm) -> Result<SvmFit> {
+        let Svm { kernel, degree, .. } = *model;
+        let scale = if model.standardise { model.scale_for(self.train) } else { 1.0 };
+        let gamma = 1.0 / (scale * scale);
+        let matrix = KernelMatrix::new(&self.points, kernel, degree, gamma);
+        let overflow =
+            || Error::Unfit("the kernel's values overflow; standardise, or raise the scale".into());
+        if !matrix.is_finite() {
+            return Err(overflow());
+        }
+        let contests = contests(model.coding, self.train.classes as u32).into_par_iter();
+        let mut machines: Vec<Machine> =
+            contests.map(|contest| self.solve(model, &matrix, contest)).collect();
+        if !machines.iter().all(|machine| machine.bias.is_finite() && machine.gap.is_finite()) {
+            return Err(overflow());
+        }
+        let support = match kernel {
+            Kernel::Linear => self.keep_normals(&mut machines),
+            _ => self.keep_support(&mut machines),
+        };
+        Ok(SvmFit {
+            classes: self.train.classes,
+            scaler: self.scaler.clone(),
+            kernel,
+            degree,
+            gamma,
+            support,
+            machines,
+        })
+    }
+
+    fn solve(&self, model: &Svm, matrix: &KernelMatrix, (positive, negative): (u32, Option<u32>)) -> Machine {
+        let (mut points, mut bounds) = (Vec::new(), Vec::new());
+        for (members, class) in self.by_class.iter().zip(0..) {
+            if class == positive || negative.is_none_or(|negative| class == negative) {
+                let c = if class == positive { model.c } else { -model.c };
+                points.extend(members);
+                bounds.extend(members.iter().map(|&point| c * self.weights[point as usize]));
+            }
+        }
+        let steps = model.max_iterations.unwrap_or((200 * points.len()).max(1_000_000));
+        let mut budget = Budget { steps, memory: self.train.memory / 8 };
+        let mut dual = Dual::new(matrix, points, bounds);
+        dual.solve(TOLERANCE, &mut budget);
+        Machine { positive, negative, bias: dual.bias(), terms: dual.terms(), gap: dual.extremes().gap() }
+    }
+
+    /// The points that some machine uses, class by class. The machines' terms are renumbered to match.
+    fn keep_support(&self, machines: &mut [Machine]) -> Matrix {
+        let mut places = vec![None; self.rows.len()];
+        machines
+            .iter()
+            .flat_map(|machine| &machine.terms)
+            .for_each(|&(point, _)| places[point as usize] = Some(0));
+        let mut rows = Vec::new();
+        for &point in self.by_class.iter().flatten() {
+            if let Some(place) = &mut places[point as usize] {
+                *place = rows.len() as u32;
+                rows.push(self.rows[point as usize]);
+            }
+        }
+        for (point, _) in machines.iter_mut().flat_map(|machine| &mut machine.terms) {
+            *point = places[*point as usize].expect("the point is in use");
+        }
+        self.scaled.take_rows(&rows)
+    }
+
+    /// Σ weight·x for each machine, which then has that one term.
+    fn keep_normals(&self, machines: &mut [Machine]) -> Matrix {
+        let mut normals = Matrix::zeros(machines.len(), self.scaled.columns());
+        for ((machine, normal), row) in machines.iter_mut().zip(normals.iter_rows_mut()).zip(0..) {
+            for (point, weight) in std::mem::replace(&mut machine.terms, vec![(row, 1.0)]) {
+                let x = self.points.row(point as usize);
+                normal.iter_mut().zip(x).for_each(|(sum, &x)| *sum += weight * f64::from(x));
+            }
+        }
+        normals
+    }
+}
+
+/// Each machine's positive class, and its negative one unless that is all the others.
+fn contests(coding: Coding, classes: u32) -> Vec<(u32, Option<u32>)> {
+    match coding {
+        Coding::OneVsAll if classes > 2 => (0..classes).map(|class| (class, None)).collect(),
+        _ => (0..classes).flat_map(|later| (0..later).map(move |earlier| (later, Some(earlier)))).collect(),
+    }
+}
