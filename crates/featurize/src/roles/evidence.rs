@@ -10,12 +10,14 @@ use crate::labels::Labels;
 use crate::likeness::{TRIALS, Tally, Trial, distance, evenly_spaced};
 use crate::rule::surprise;
 
-/// A column's score from which its twins count as alike: a correlation of about 0.4.
-pub const ALIKE: f64 = 0.15;
+/// A column's score from which its twins count as alike: a correlation of about 1/3.
+pub const ALIKE: f64 = 0.13;
+/// A correlation of about 2/3, which few categories reach across a table's columns.
+pub const VERY_ALIKE: f64 = 0.36;
 /// The score of adjacent levels against strangers from which a column's likeness counts for nothing.
 const SMOOTH: f64 = 0.5;
-/// The t statistic that likeness must reach, high enough for a hundred candidates.
-const CERTAIN: f64 = 5.0;
+/// The t statistic that likeness must reach, beside its size.
+const CERTAIN: f64 = 4.0;
 
 /// How far the rows of one level share their label.
 pub struct Agreement {

@@ -45,8 +45,7 @@ impl Group {
             None => "as asked",
             Some(Sign::Name) => "going by the name",
             Some(Sign::OneLabel) => "whose rows share their label",
-            Some(Sign::AlikeRows) => "whose rows are much alike",
-            Some(Sign::Blocks) => "in numbered blocks of equal length",
+            Some(Sign::AlikeRows | Sign::Doubtful) => "whose rows are much alike",
         };
         let unnamed = match self.unnamed {
             0 => String::new(),

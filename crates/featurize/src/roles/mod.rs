@@ -55,7 +55,12 @@ impl Roles {
         let wishes = Wishes::of(plan, table)?;
         let profile = |(place, column)| Profile::of(column, place == 0);
         let profiles: Vec<_> = table.columns.par_iter().enumerate().map(profile).collect();
-        let found = find_subject(&profiles, &wishes, labels);
+        let mut found = find_subject(&profiles, &wishes, labels);
+        if let (Some((column, _)), Wish::Audit) =
+            (found.take_if(|(_, sign)| *sign == Sign::Doubtful), wishes.group)
+        {
+            report_doubt(&column.name, &wishes, findings);
+        }
         let chosen = match wishes.group {
             Wish::Column(name) => table.column(name).map(|column| (column, None)),
             Wish::None => None,
@@ -200,8 +205,21 @@ fn find_subject(profiles: &[Profile], wishes: &Wishes, labels: &Labels) -> Optio
         let stems: Vec<_> = others().filter_map(group::stems).collect();
         let is_new = |stems: &&Column| profiles.iter().all(|profile| profile.name() != stems.name);
         let profile = |stems| Profile { hint: Hint::OtherKey, ..Profile::of(stems, false) };
-        find(stems.iter().filter(is_new).map(profile).collect::<Vec<_>>().iter().collect())
+        let stems: Vec<_> = stems.iter().filter(is_new).map(profile).collect();
+        find(stems.iter().collect()).filter(|(_, sign)| *sign != Sign::Doubtful)
     })
+}
+
+fn report_doubt(name: &str, wishes: &Wishes, findings: &mut Findings) {
+    if !wishes.keep.contains(name) {
+        let message = format!(
+            "rows with the same {} are much alike; if it names subjects, the scores are too high \
+             (--group {} groups by it)",
+            named(name),
+            typed(name)
+        );
+        findings.add("possible-group", Some(name), message);
+    }
 }
 
 /// The role of a column, unless it turns out to be the group.

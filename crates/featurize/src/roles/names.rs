@@ -5,10 +5,11 @@ const KEYS: &str = "id ids uid uuid guid identifier idx accession barcode serial
 /// Words that mark a key only after a subject or a record: "patient number", but not "number of visits".
 const KEY_ENDINGS: &str = "no nr num number name code key index ref";
 const RECORDS: &str = "row record sample case obs observation entry instance specimen file image unnamed";
-const SUBJECTS: &str = "subject subj sub sbj patient pat pt participant ppt person individual respondent \
+const SUBJECTS: &str = "subject subj sub sbj patient participant ppt person individual respondent \
     volunteer user speaker donor student customer client animal mouse rat pid sid mrn usubjid subjid qid";
-/// Subjects only beside a key, since alone they often count or classify.
-const KEYED_SUBJECTS: &str = "family household child infant mother employee member player writer query";
+/// Subjects only beside a key, since alone they often count, classify or measure.
+const KEYED_SUBJECTS: &str =
+    "pat pt family household child infant mother employee member player writer query";
 const CATEGORIES: &str = "country nation state region province county district city town zip zipcode postcode \
     postal site centre center hospital clinic ward department school store branch type category class group \
     diagnosis icd drug occupation job industry language species breed brand make model product condition";
@@ -27,7 +28,9 @@ pub enum Hint {
     RecordKey,
     /// `PassengerId`, `session_id`: the key of something else.
     OtherKey,
-    /// `country`, `site_id`.
+    /// `site_id`, `hospital number`.
+    CategoryKey,
+    /// `country`.
     Category,
     /// `age`, `total_cost`.
     Measure,
@@ -53,6 +56,8 @@ impl Hint {
             Self::Subject
         } else if has_only(&[KEYS, RECORDS, KEY_ENDINGS]) && !has_only(&["no num number code"]) {
             Self::RecordKey
+        } else if has(CATEGORIES) && (has(KEYS) || has("no nr number")) {
+            Self::CategoryKey
         } else if has(CATEGORIES) {
             Self::Category
         } else if has(KEYS) {
@@ -105,7 +110,7 @@ mod tests {
 
     #[test]
     fn a_name_is_read_by_its_words_and_not_its_letters() {
-        let cases: [(Hint, &[&str]); 8] = [
+        let cases: [(Hint, &[&str]); 9] = [
             (
                 SubjectKey,
                 &["patient_id", "PatientID", "patientid", "Participant No.", "subject#", "family_id"],
@@ -113,12 +118,22 @@ mod tests {
             (Subject, &["subject", "MRN"]),
             (RecordKey, &["id", "Unnamed: 0", "Sample Number", "name", "row"]),
             (OtherKey, &["PassengerId", "session_id"]),
-            (Category, &["native-country", "site_id", "patient_group"]),
+            (CategoryKey, &["site_id", "Hospital Number"]),
+            (Category, &["native-country", "zip code", "patient_group"]),
             (Measure, &["patient_age", "credit_amount"]),
             (Anonymous, &["a", "V12", "3"]),
             (
                 Unknown,
-                &["acid", "lipid", "num", "number of children", "family", "humidity", "body mass index"],
+                &[
+                    "acid",
+                    "PT",
+                    "lipid",
+                    "num",
+                    "number of children",
+                    "family",
+                    "humidity",
+                    "body mass index",
+                ],
             ),
         ];
         for (hint, names) in cases {

@@ -44,7 +44,7 @@ pub enum Form {
 pub struct Profile<'a> {
     pub column: &'a Column,
     pub hint: Hint,
-    /// Set for text, whole numbers and keys; a measurement's levels say nothing.
+    /// Set for text, whole numbers and subjects' keys; a measurement's levels say nothing.
     pub levels: Option<Levels>,
     pub flaw: Option<Flaw>,
 }
@@ -54,7 +54,7 @@ impl<'a> Profile<'a> {
         let hint = Hint::of(&column.name);
         let has_levels = match &column.values {
             Values::Text { .. } => true,
-            Values::Number(numbers) => hint.is_key() || are_whole(numbers),
+            Values::Number(numbers) => hint == Hint::SubjectKey || are_whole(numbers),
             Values::Date(_) => false,
         };
         let levels = has_levels.then(|| Levels::of(&column.values));
@@ -170,7 +170,7 @@ impl<'a> Profile<'a> {
         if !levels.is_nearly_unique() || !are_whole(numbers) {
             return false;
         }
-        if self.hint.is_key() {
+        if self.hint.is_key() || self.hint == Hint::CategoryKey {
             return true;
         }
         let distinct = self.distinct_numbers();
@@ -187,9 +187,11 @@ impl<'a> Profile<'a> {
         let mostly_rises = 4 * rises >= 3 * numbers.len();
         let is_long = distinct[distinct.len() / 10] >= 1e5;
         distinct.len() >= 40
-            && (is_first || matches!(self.hint, Hint::Anonymous | Hint::Category))
+            && (is_first || self.hint == Hint::Anonymous)
             && (mostly_rises && (is_long || is_uniform(&distinct))
-                || is_long && (is_uniform(&distinct) || has_series(&distinct)))
+                || is_long
+                    && (has_series(&distinct)
+                        || is_first && self.hint == Hint::Anonymous && is_uniform(&distinct)))
     }
 
     /// A sample of the levels of a text column.

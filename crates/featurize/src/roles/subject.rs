@@ -8,7 +8,7 @@
 use artifact::Values;
 use rayon::prelude::*;
 
-use super::evidence::{ALIKE, Agreement, Likeness};
+use super::evidence::{ALIKE, Agreement, Likeness, VERY_ALIKE};
 use super::names::Hint;
 use super::profile::{Flaw, Form, Profile};
 use crate::labels::Labels;
@@ -27,8 +27,8 @@ const EDGE: usize = 50;
 /// What shows that a column is the subject, the weakest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Sign {
-    /// Numbered blocks of rows, all of one length.
-    Blocks,
+    /// Too little to act on: these could as well be a few sites, each with its batch effect.
+    Doubtful,
     AlikeRows,
     OneLabel,
     Name,
@@ -76,9 +76,9 @@ fn is_possible(profile: &Profile) -> bool {
     let Some(levels) = &profile.levels else { return false };
     let fewest = if profile.hint.is_key() { 3 } else { 6 };
     let is_barred = match profile.hint {
-        Hint::Measure | Hint::Notes => true,
-        // A "hospital number" that hardly repeats is the patient's and not the hospital's.
-        Hint::Category => profile.flaw != Some(Flaw::Identifier),
+        Hint::Measure | Hint::Notes | Hint::Category => true,
+        // A "hospital number" with a few rows to each value is the patient's, and not the hospital's.
+        Hint::CategoryKey => !has_small_levels(levels, 2 * MANY),
         _ => matches!(profile.flaw, Some(Flaw::FreeText | Flaw::Misread)),
     };
     !is_barred
@@ -118,8 +118,9 @@ fn judge<'a>(profile: &'a Profile, others: &[&Values], labels: &Labels) -> Optio
         Sign::OneLabel
     } else if is_hinted && likeness.reaches(ALIKE) || subject.has_alike_rows(&agreement, &likeness) {
         Sign::AlikeRows
-    } else if subject.is_regular() && subject.has_small_levels(VERY_MANY) && levels.is_contiguous() {
-        Sign::Blocks
+    } else if form != Form::Measured && likeness.reaches(if form == Form::Words { VERY_ALIKE } else { ALIKE })
+    {
+        Sign::Doubtful
     } else {
         return None;
     };
@@ -137,17 +138,26 @@ impl Subject<'_> {
 
     fn has_one_label(&self, agreement: &Agreement, likeness: &Likeness) -> bool {
         // A measurement may give the label too, but then the label seldom changes from value to value.
-        let is_rough = agreement.jumps >= 0.6 || self.is_regular() || self.levels.is_contiguous();
+        let is_rough = agreement.jumps >= 0.6
+            || self.is_regular()
+            || self.levels.is_contiguous()
+            || likeness.reaches(ALIKE);
         let (always, mostly) = (agreement.kappa >= 0.95, agreement.kappa >= 0.7);
         agreement.is_certain
             && match self.form {
-                Form::Key => always || mostly && self.has_small_levels(MANY),
+                Form::Key => always || mostly && has_small_levels(self.levels, MANY),
                 Form::Consecutive | Form::Scattered => {
-                    is_rough && (always || mostly && self.has_small_levels(2 * MANY))
+                    is_rough && (always || mostly && has_small_levels(self.levels, 2 * MANY))
                 }
                 // Words that each imply a label are often a finer label, as a species implies its genus.
-                Form::Words => always && (self.has_small_levels(VERY_MANY) || likeness.reaches(ALIKE)),
-                Form::Measured => always && agreement.jumps >= 0.6 && self.has_small_levels(VERY_MANY),
+                Form::Words => {
+                    always && (has_small_levels(self.levels, VERY_MANY) || likeness.reaches(ALIKE))
+                }
+                Form::Measured => {
+                    always
+                        && (agreement.jumps >= 0.6 && has_small_levels(self.levels, VERY_MANY)
+                            || likeness.reaches(VERY_ALIKE))
+                }
             }
     }
 
@@ -158,19 +168,20 @@ impl Subject<'_> {
         match self.form {
             Form::Key | Form::Consecutive | Form::Scattered => {
                 count >= MANY && likeness.reaches(ALIKE)
-                    || is_recognisable && self.has_small_levels(VERY_MANY)
+                    || likeness.reaches(VERY_ALIKE) && self.form == Form::Key
+                    || is_recognisable && has_small_levels(self.levels, VERY_MANY)
             }
-            Form::Words | Form::Measured => count >= VERY_MANY && likeness.reaches(2.5 * ALIKE),
+            Form::Words | Form::Measured => count >= VERY_MANY && likeness.reaches(VERY_ALIKE),
         }
-    }
-
-    /// Whether there are at least `count` levels, as small as a subject's visits usually are.
-    fn has_small_levels(&self, count: usize) -> bool {
-        self.levels.count() >= count && self.levels.present() <= 20 * self.levels.count()
     }
 
     /// Whether the values are numbered, and all have as many rows.
     fn is_regular(&self) -> bool {
         self.form >= Form::Consecutive && self.levels.sizes.iter().all(|&size| size == self.levels.sizes[0])
     }
+}
+
+/// Whether there are at least `count` levels, as small as a subject's visits usually are.
+fn has_small_levels(levels: &Levels, count: usize) -> bool {
+    levels.count() >= count && levels.present() <= 20 * levels.count()
 }

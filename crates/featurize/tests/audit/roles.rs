@@ -18,7 +18,7 @@ fn whatever_is_unique_to_a_row_is_carried_along_but_predicts_nothing() {
         text("a", (0..200).map(word)),
     ];
     for (index, column) in identifiers.into_iter().enumerate() {
-        let outcome = Case::plain(200).with(column).run();
+        let outcome = Case::plain(200).set(|case| case.table.columns.insert(0, column)).run();
         assert_eq!(outcome.role("a"), "dropped", "{index}");
         assert_says(&outcome.found("identifier"), "--keep a");
         assert!(outcome.features.column("a").is_some());

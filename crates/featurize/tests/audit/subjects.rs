@@ -84,6 +84,22 @@ fn a_name_is_enough_even_for_a_few_subjects() {
 }
 
 #[test]
+fn a_hospital_number_with_a_few_rows_to_each_value_is_the_patients() {
+    let (case, owners) = CLINIC.simulate(&mut rng(1));
+    let numbers = Column::new("Hospital Number", spellings(&owners)[4].values.clone());
+    assert_eq!(case.with(numbers).run().group(), Some("Hospital Number"));
+}
+
+#[test]
+fn a_dozen_sites_with_batch_effects_stay_a_predictor_and_are_pointed_out() {
+    let sites = Study { subjects: 12, visits: (40, 80), likeness: 0.5, has_one_label: false };
+    let (case, owners) = sites.simulate(&mut rng(1));
+    let outcome = case.with(spellings(&owners)[0].clone()).run();
+    assert_eq!(outcome.role("b"), "predictor");
+    assert_says(&outcome.found("possible-group"), "--group b");
+}
+
+#[test]
 fn a_subjects_own_traits_and_site_stay_predictors() {
     let (case, owners) = CLINIC.simulate(&mut rng(2));
     let each = || owners.iter().copied();
