@@ -79,6 +79,12 @@ macro_rules! families {
 
 families! {
     "majority" => Majority(crate::majority::Majority),
+    "discriminant" => Discriminant(crate::discriminant::Discriminant),
+    "logistic" => Logistic(crate::logistic::Logistic),
+    "bayes" => Bayes(crate::bayes::Bayes),
+    "efficient" => Efficient(crate::efficient::Efficient),
+    "kernel" => Kernel(crate::kernel::RandomKernel),
+    "linfa" => Linfa(crate::linfa_adapter::Linfa),
     "tree" => Tree(crate::tree::Tree),
     "boost" => Boost(crate::boost::Boost),
     "bag" => Bag(crate::bag::Bag),

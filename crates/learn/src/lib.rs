@@ -4,20 +4,33 @@
 //! held-out rows, and returns a [`Classifier`].
 
 pub mod bag;
+pub mod bayes;
 pub mod boost;
 pub mod catalogue;
+pub mod coding;
+mod cross_entropy;
 mod dataset;
+pub mod discriminant;
 mod distinct;
+pub mod efficient;
+mod error;
 mod error;
 mod family;
+mod family;
+pub mod kernel;
 pub mod knn;
+mod lbfgs;
 mod learner;
 pub mod linalg;
+pub mod linear;
+pub mod linfa_adapter;
+pub mod logistic;
 pub mod majority;
 mod matrix;
 mod model;
-pub mod preprocess;
+mod moments;
 mod panel;
+pub mod preprocess;
 mod ranks;
 mod scaler;
 pub mod simd;
@@ -25,6 +38,7 @@ pub mod subspace;
 pub mod svm;
 mod train;
 pub mod tree;
+mod varying;
 
 pub use dataset::{Dataset, Features};
 pub use error::{Error, Result};

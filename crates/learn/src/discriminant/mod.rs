@@ -1,0 +1,235 @@
+//! Discriminant analysis: each class is a normal distribution, and Bayes' rule chooses among them.
+
+mod covariance;
+
+use covariance::Covariance;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::error::require;
+use crate::linear::Linear;
+use crate::moments::Moments;
+use crate::varying::Varying;
+use crate::{Classifier, Inputs, Learner, Matrix, Preset, Result, Scored, Shape, Train, linalg, subspace};
+
+/// Linear and quadratic discriminant analysis.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Discriminant {
+    /// Which covariances the classes have.
+    pub form: Form,
+    /// Average this many linear discriminants, each on a random subset of the predictors.
+    pub learners: Option<usize>,
+    /// How many predictors each of those learners sees. Half of them if unset.
+    pub predictors: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Form {
+    /// One covariance for all classes.
+    #[default]
+    Linear,
+    /// A covariance for each class.
+    Quadratic,
+    /// One set of variances for all classes, and no correlations.
+    DiagonalLinear,
+    /// Variances for each class, and no correlations.
+    DiagonalQuadratic,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DiscriminantFit {
+    varying: Varying,
+    rule: Rule,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Rule {
+    /// The learners' probabilities are averaged. A plain discriminant has one.
+    Linear(Vec<Linear>),
+    /// One for each class.
+    Quadratic(Vec<Normal>),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Normal {
+    prior: f64,
+    mean: Vec<f64>,
+    covariance: Covariance,
+}
+
+impl Learner for Discriminant {
+    type Fit = DiscriminantFit;
+
+    fn presets() -> Vec<Preset<Self>> {
+        vec![
+            Preset {
+                name: "discriminant-linear",
+                description: "normal classes that share one covariance",
+                matlab: Some("Linear Discriminant"),
+                complexity: 11,
+                settings: Self::default(),
+            },
+            Preset {
+                name: "discriminant-quadratic",
+                description: "normal classes, each with its own covariance",
+                matlab: Some("Quadratic Discriminant"),
+                complexity: 30,
+                settings: Self { form: Form::Quadratic, ..Self::default() },
+            },
+            Preset {
+                name: "subspace-discriminant",
+                description: "30 linear discriminants, each on a random half of the predictors",
+                matlab: Some("Subspace Discriminant"),
+                complexity: 60,
+                settings: Self { learners: Some(30), ..Self::default() },
+            },
+        ]
+    }
+
+    fn check(&self) -> Result<()> {
+        require(self.learners != Some(0), "learners must be at least 1")?;
+        require(self.predictors != Some(0), "predictors must be at least 1")?;
+        require(self.learners.is_some() || self.predictors.is_none(), "predictors needs learners to be set")?;
+        require(self.learners.is_none() || self.form == Form::Linear, "learners needs form = \"linear\"")
+    }
+
+    fn gives_probabilities(&self) -> bool {
+        true
+    }
+
+    fn cost(&self, shape: Shape) -> f64 {
+        let [n, p, k] = [shape.rows, shape.columns, shape.classes].map(|size| size as f64);
+        let (rank, learners) = (n.min(p), self.learners.unwrap_or(1) as f64);
+        let products = match self.form {
+            Form::Linear => n * p * rank + learners * (p * rank * rank / 4.0 + n * k * (p + 50.0)),
+            Form::Quadratic => n * p * (rank + k * rank.min(n / k)),
+            Form::DiagonalLinear | Form::DiagonalQuadratic => 5.0 * n * p * k,
+        };
+        1e-8 * n * p + 5e-11 * products
+    }
+
+    fn fit(&self, train: &Train) -> Result<DiscriminantFit> {
+        let (varying, z) = Varying::fit(train, true);
+        Ok(self.fit_moments(train, varying, &Moments::new(&z, train)))
+    }
+
+    fn fit_and_score(models: &[&Self], train: &Train, test: &Inputs) -> Vec<Result<Scored>> {
+        let (varying, z) = Varying::fit(train, true);
+        let moments = Moments::new(&z, train);
+        let fits = models.iter().map(|model| model.fit_moments(train, varying.clone(), &moments));
+        fits.map(|fit| Ok(Scored::of(&fit, test))).collect()
+    }
+}
+
+impl Discriminant {
+    fn fit_moments(&self, train: &Train, varying: Varying, moments: &Moments) -> DiscriminantFit {
+        let priors = train.priors();
+        let all: Vec<usize> = (0..varying.columns.len()).collect();
+        let rule = match self.form {
+            Form::Linear => {
+                let learner =
+                    |columns: &Vec<usize>| linear(moments, &priors, columns, &pooled(moments, columns));
+                Rule::Linear(
+                    self.subspaces(train, &varying).unwrap_or(vec![all]).iter().map(learner).collect(),
+                )
+            }
+            Form::DiagonalLinear => {
+                let by_class = moments.squares();
+                let squares: Vec<f64> = all.iter().map(|&j| by_class.column(j).sum()).collect();
+                let covariance = Covariance::diagonal(&squares, moments.degrees());
+                Rule::Linear(vec![linear(moments, &priors, &all, &covariance)])
+            }
+            Form::Quadratic => quadratic(moments, &priors, |class, degrees| {
+                let residuals = moments.residuals_of(class);
+                if degrees < all.len() {
+                    Covariance::wide(residuals, degrees)
+                } else {
+                    Covariance::full(linalg::gram(residuals.transpose()), degrees)
+                }
+            }),
+            Form::DiagonalQuadratic => {
+                let squares = moments.squares();
+                quadratic(moments, &priors, |class, degrees| {
+                    Covariance::diagonal(squares.row(class), degrees)
+                })
+            }
+        };
+        DiscriminantFit { varying, rule }
+    }
+
+    /// Each learner's columns, numbered among those that vary.
+    fn subspaces(&self, train: &Train, varying: &Varying) -> Option<Vec<Vec<usize>>> {
+        let renumber = |columns: Vec<usize>| {
+            columns.iter().filter_map(|j| varying.columns.binary_search(j).ok()).collect()
+        };
+        Some(subspace::draw(train, self.learners?, self.predictors).into_iter().map(renumber).collect())
+    }
+}
+
+/// The within-class covariance of some columns. Every subspace cuts its own from one scatter matrix.
+fn pooled(moments: &Moments, columns: &[usize]) -> Covariance {
+    if moments.degrees() < columns.len() {
+        return Covariance::wide(moments.residuals.take_columns(columns).view(), moments.degrees());
+    }
+    let cell = |i: usize, j: usize| moments.scatter().row(columns[i])[columns[j]];
+    Covariance::full(Matrix::from_fn(columns.len(), columns.len(), cell), moments.degrees())
+}
+
+/// The score of class k is xᵀΣ⁻¹μₖ − ½μₖᵀΣ⁻¹μₖ + ln πₖ. Other columns get no weight.
+fn linear(moments: &Moments, priors: &[f64], columns: &[usize], covariance: &Covariance) -> Linear {
+    let means = moments.means.take_columns(columns);
+    let solved = covariance.solve(&means);
+    let mut weights = Matrix::zeros(priors.len(), moments.means.columns());
+    for (weights, solved) in weights.iter_rows_mut().zip(solved.iter_rows()) {
+        columns.iter().zip(solved).for_each(|(&j, &weight)| weights[j] = weight);
+    }
+    let intercept = |k: usize| libm::log(priors[k]) - 0.5 * linalg::dot(means.row(k), solved.row(k));
+    Linear { weights, intercepts: (0..priors.len()).map(intercept).collect() }
+}
+
+/// `covariance` takes a class and its degrees of freedom.
+fn quadratic(moments: &Moments, priors: &[f64], covariance: impl Fn(usize, usize) -> Covariance) -> Rule {
+    let normal = |class: usize| Normal {
+        prior: priors[class],
+        mean: moments.means.row(class).to_vec(),
+        covariance: covariance(class, moments.counts[class] - 1),
+    };
+    Rule::Quadratic((0..priors.len()).map(normal).collect())
+}
+
+impl Classifier for DiscriminantFit {
+    fn scores(&self, inputs: &Inputs) -> Matrix {
+        let z = self.varying.apply(&inputs.dense);
+        match &self.rule {
+            Rule::Linear(learners) => {
+                let mut mean = Matrix::zeros(z.rows(), learners[0].intercepts.len());
+                for learner in learners {
+                    linalg::add_scaled(mean.values_mut(), 1.0, learner.probabilities(&z).values());
+                }
+                mean.values_mut().iter_mut().for_each(|sum| *sum /= learners.len() as f64);
+                mean
+            }
+            Rule::Quadratic(classes) => {
+                let joint: Vec<Vec<f64>> = classes.iter().map(|class| class.log_joint(&z)).collect();
+                let mut scores = Matrix::from_fn(z.rows(), classes.len(), |i, k| joint[k][i]);
+                scores.softmax_rows();
+                scores
+            }
+        }
+    }
+}
+
+impl Normal {
+    /// ln π − ½ ln det Σ − ½(x − μ)ᵀΣ⁻¹(x − μ) for each row x.
+    fn log_joint(&self, z: &Matrix) -> Vec<f64> {
+        let mut centred = z.clone();
+        for row in centred.iter_rows_mut() {
+            row.iter_mut().zip(&self.mean).for_each(|(x, mean)| *x -= mean);
+        }
+        let peak = libm::log(self.prior) - 0.5 * self.covariance.log_determinant;
+        self.covariance.distances(&centred).into_iter().map(|distance| peak - 0.5 * distance).collect()
+    }
+}
