@@ -14,8 +14,6 @@ pub mod discriminant;
 mod distinct;
 pub mod efficient;
 mod error;
-mod error;
-mod family;
 mod family;
 pub mod kernel;
 pub mod knn;
