@@ -15,16 +15,6 @@ use crate::roles::group::Group;
 /// A class with fewer rows or subjects than this has scores too rough to lean on.
 const RARE: usize = 10;
 
-/// Small tables get more repeats: their scores depend more on the draw, and their fits cost less.
-fn default_repeats(rows: usize) -> usize {
-    match rows {
-        ..=300 => 10,
-        301..=1000 => 5,
-        1001..=2500 => 2,
-        _ => 1,
-    }
-}
-
 #[derive(Clone, Copy)]
 enum Method {
     Folds(usize),
@@ -77,7 +67,7 @@ impl<'a> Design<'a> {
         // With a fold for each unit, as without shuffling, every repeat would be the same.
         let varies = settings.is_random() && !(dealt && folds == units);
         let repeats =
-            if varies { settings.repeats.unwrap_or(default_repeats(labels.codes.len())) } else { 1 };
+            if varies { settings.repeats.unwrap_or(folds::default_repeats(labels.codes.len())) } else { 1 };
         Ok(Self { labels, group, method, repeats, others })
     }
 

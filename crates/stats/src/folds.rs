@@ -20,6 +20,16 @@ pub fn stratified(labels: &[u32], groups: Option<&[u32]>, folds: usize, seed: Se
     deal_groups(labels, &shuffled_groups(groups, seed), &vec![1.0; folds])
 }
 
+/// Small tables get more repeats: their scores depend more on the draw, and their fits cost less.
+pub fn default_repeats(rows: usize) -> usize {
+    match rows {
+        ..=300 => 10,
+        301..=1000 => 5,
+        1001..=2500 => 2,
+        _ => 1,
+    }
+}
+
 /// Folds that take each class's rows in the order of the table: without groups, exactly those of
 /// scikit-learn's `StratifiedKFold(shuffle=False)`.
 pub fn unshuffled(labels: &[u32], groups: Option<&[u32]>, folds: usize) -> Vec<Vec<u32>> {

@@ -16,6 +16,11 @@ const DRAWS: usize = 1000;
 /// standard error is known to within 4%, which the degrees of freedom allow for.
 const MOST_BLOCKS: usize = 320;
 
+/// Widens the gap that sets two cross-validated models apart. Their difference has heavier tails than a
+/// normal one, and the largest of 300 pairs lies far out in them: without this, up to 8% of simulated
+/// tables lost one of 25 equally good models.
+const HEAVY_TAILS: f64 = 1.15;
+
 /// A comparison of models on one design, by one metric.
 pub struct Contest<'a> {
     design: &'a Design,
@@ -94,7 +99,7 @@ impl<'a> Contest<'a> {
             interval.map(|[low, high]| [low.min(leader.score.value), high.max(leader.score.value)]);
 
         let beats_chance = self.beats_chance(&field, order[0], leader, baseline, alpha);
-        let is_beaten = field.beaten(alpha);
+        let is_beaten = field.beaten(alpha, if self.design.folds.len() > 1 { HEAVY_TAILS } else { 1.0 });
         let guesses = |model: usize| baseline.is_some_and(|baseline| field.are_twins(model, baseline));
         let is_tied = |&model: &usize| if guesses(model) { !beats_chance } else { !is_beaten[model] };
         Verdict {
@@ -197,10 +202,10 @@ impl Field {
 
     /// Whether some other model is better than each one. The critical value covers all pairs, because
     /// the pairs that get looked at were picked by the data.
-    fn beaten(&self, alpha: f64) -> Vec<bool> {
+    fn beaten(&self, alpha: f64, margin: f64) -> Vec<bool> {
         let models = 0..self.merits.len();
         let pairs: Vec<_> = models.clone().flat_map(|a| (0..a).map(move |b| (a, b))).collect();
-        let critical = self.critical(&pairs, alpha, f64::abs).max(t_critical(alpha, self.df));
+        let critical = margin * self.critical(&pairs, alpha, f64::abs).max(t_critical(alpha, self.df));
         models.clone().map(|model| models.clone().any(|other| self.t(other, model) > critical)).collect()
     }
 
