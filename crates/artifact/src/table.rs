@@ -131,6 +131,11 @@ impl Values {
         }
     }
 
+    /// Whether the values go up in ones, as row numbers do.
+    pub fn counts_rows(&self) -> bool {
+        matches!(self, Self::Number(values) if values.len() > 2 && values.is_sorted_by(|a, b| a + 1.0 == *b))
+    }
+
     /// For a text column, each row's index in `order`; [`MISSING`] for a value that is not there.
     pub fn codes_in(&self, order: &[String]) -> Option<Vec<u32>> {
         let Self::Text { levels, codes } = self else { return None };

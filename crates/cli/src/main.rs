@@ -2,10 +2,13 @@
 //! and progress to standard error.
 
 mod compare;
+mod differ;
 mod flags;
 mod init;
+mod listing;
 mod models;
 mod stages;
+mod test;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -29,6 +32,10 @@ Examples:
 enum Command {
     /// Compare classifiers on your tables, from import to report
     Compare(Box<compare::Args>),
+    /// Run a statistical test on your own predictions, scores or measurements
+    Test(Box<test::Args>),
+    /// Ask whether two tables come from one population, and which columns differ
+    Differ(Box<differ::Args>),
     /// List the models, their families and their sets
     Models,
     /// Write a commented pipeline file for a table
@@ -66,6 +73,8 @@ fn main() -> ExitCode {
 fn dispatch(command: Command) -> Result<()> {
     match command {
         Command::Compare(args) => compare::run(*args),
+        Command::Test(args) => test::run(*args),
+        Command::Differ(args) => differ::run(*args),
         Command::Models => print(&models::listing()),
         Command::Init(args) => init::run(args),
         Command::Run(args) => args.run(&Stage::ALL),

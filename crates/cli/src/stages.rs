@@ -45,7 +45,7 @@ pub fn execute(run: &Run, stages: &[Stage]) -> Result<()> {
     if stages.contains(&Stage::Train) { train::require_a_fit(run) } else { Ok(()) }
 }
 
-fn entry_point(stage: Stage) -> fn(&Run, &Output) -> Result<()> {
+pub fn entry_point(stage: Stage) -> fn(&Run, &Output) -> Result<()> {
     match stage {
         Stage::Gen => r#gen::run,
         Stage::Featurize => featurize::run,

@@ -1,6 +1,6 @@
 //! The t-test of Di Caprio and Santos-Arteaga (2021): the cells of two classes, flattened and paired.
 
-use artifact::records::Task;
+use artifact::records::{Comparison, Task};
 use artifact::{Error, Result, Run};
 use stats::Tested;
 use stats::describe::{differences, variance};
@@ -12,6 +12,15 @@ pub(crate) struct Flattened {
     pub tested: Tested,
     /// Of the differences.
     pub sd: f64,
+}
+
+impl Flattened {
+    pub fn comparison(&self, task: &Task) -> Comparison {
+        let [a, b] = self.classes.clone().map(Some);
+        let row = crate::comparisons::row(self.tested.clone());
+        let (task, measure) = (Some(task.task.clone()), Some("flattened cells".into()));
+        Comparison { task, test: "paired-t".into(), a, b, measure, p_adjusted: row.p, ..row }
+    }
 }
 
 /// None unless the pipeline names columns to flatten.

@@ -1,7 +1,9 @@
 //! Stage 4 of bakeoff: metrics, intervals, tests and verdicts.
 
 mod anti_learning;
+mod comparisons;
 mod curves;
+mod descriptives;
 mod flattened;
 mod out_of_fold;
 mod permutations;
@@ -12,12 +14,13 @@ mod subgroups;
 mod verdict;
 mod wording;
 
-use artifact::records::{self, Model, Task};
+use artifact::records::{self, ColumnRole, Model, Task};
 use artifact::{Error, MAIN, NONE, Output, Pipeline, Record, Result, Run, suggestion};
 use rayon::prelude::*;
 use stats::metrics::Metric;
 use stats::selection::Contest;
 
+pub use crate::comparisons::{Analysed, Settings, Test, analyse, differ};
 use crate::out_of_fold::{OutOfFold, Reader};
 use crate::scores::Card;
 use crate::verdict::Outcome;
@@ -25,8 +28,17 @@ use crate::verdict::Outcome;
 pub fn run(run: &Run, output: &Output) -> Result<()> {
     check(&run.pipeline)?;
     let (tasks, models) = (run.read::<Task>()?, run.read::<Model>()?);
-    let results = tasks.par_iter().map(|task| evaluate(run, task, &models)).collect::<Vec<_>>();
+    let roles = run.read::<ColumnRole>()?;
+    let analysed = comparisons::analyses(run, &tasks)?;
+    let results = tasks.par_iter().map(|task| evaluate(run, task, &models, &roles)).collect::<Vec<_>>();
     let mut results = results.into_iter().collect::<Result<Vec<_>>>()?;
+
+    let scores: Vec<_> = results.iter().flat_map(|task| &task.scores).collect();
+    let (over_tasks, ranks) = comparisons::over_tasks(run, &scores, &models, ranking_metric(&run.pipeline)?);
+    let within_tasks = take(&mut results, |task| &mut task.comparisons);
+    let comparisons = within_tasks.chain(over_tasks).chain(analysed.comparisons).collect();
+    let descriptives = take(&mut results, |task| &mut task.descriptives).chain(analysed.descriptives);
+    let descriptives = descriptives::distinct(descriptives);
 
     let metrics = Metric::ALL.iter().map(|metric| records::Metric {
         metric: metric.name.into(),
@@ -35,6 +47,9 @@ pub fn run(run: &Run, output: &Output) -> Result<()> {
         percent: metric.percent,
     });
     let files = [
+        file(output, comparisons),
+        file(output, ranks),
+        file(output, descriptives),
         file(output, metrics.collect()),
         file(output, published::compare(run, &tasks, &results)?),
         gather(output, &mut results, |task| &mut task.verdicts),
@@ -52,12 +67,17 @@ pub fn run(run: &Run, output: &Output) -> Result<()> {
 
 /// Refuses settings that this stage could not follow, so that no time is spent on the earlier ones.
 pub fn check(pipeline: &Pipeline) -> Result<()> {
-    ranking_metric(pipeline).map(drop)
+    ranking_metric(pipeline).and(comparisons::check(pipeline))
 }
 
 /// The metric that ranks a pipeline's models.
 fn ranking_metric(pipeline: &Pipeline) -> Result<Metric> {
-    let Some(name) = &pipeline.evaluate.metric else { return Ok(Metric::ACCURACY) };
+    metric_named(pipeline.evaluate.metric.as_deref())
+}
+
+/// Accuracy, unless another metric is named.
+fn metric_named(name: Option<&str>) -> Result<Metric> {
+    let Some(name) = name else { return Ok(Metric::ACCURACY) };
     Metric::named(name).ok_or_else(|| {
         let cure = suggestion(name, Metric::ALL.iter().map(|metric| metric.name));
         Error::input(format!("there is no metric `{name}`; {cure}"))
@@ -75,10 +95,12 @@ struct Results {
     curves: Vec<records::CurvePoint>,
     subgroups: Vec<records::Subgroup>,
     findings: Vec<records::ScoreFinding>,
+    comparisons: Vec<records::Comparison>,
+    descriptives: Vec<records::Descriptive>,
     flattened: Option<flattened::Flattened>,
 }
 
-fn evaluate(run: &Run, task: &Task, models: &[Model]) -> Result<Results> {
+fn evaluate(run: &Run, task: &Task, models: &[Model], roles: &[ColumnRole]) -> Result<Results> {
     let (metric, alpha) = (ranking_metric(&run.pipeline)?, run.pipeline.evaluate.alpha);
     let reader = Reader::new(run, task, models)?;
     let mut schemes = reader.read(|fit| fit.variant == NONE)?;
@@ -97,6 +119,11 @@ fn evaluate(run: &Run, task: &Task, models: &[Model]) -> Result<Results> {
     let mut classes = scores::classes(&main, &cards);
     let (curves, calibration) = curves::draw(&main, &leading);
     classes.extend(calibration);
+    let flattened = flattened::test(run, task)?;
+    let (differences, answer) = differ::test(run, &main, roles)?.unzip();
+    let mut comparisons = comparisons::within_task(run, &main, &schemes, metric);
+    comparisons.extend(differences.into_iter().flatten());
+    comparisons.extend(flattened.iter().map(|test| test.comparison(task)));
     Ok(Results {
         verdicts: vec![outcome.record(&scheme_scores, permutations)],
         leaderboard: outcome.leaderboard(),
@@ -106,8 +133,10 @@ fn evaluate(run: &Run, task: &Task, models: &[Model]) -> Result<Results> {
         confusion: scores::confusion(&main),
         curves,
         subgroups: subgroups::scores(run, &main, &leading)?,
-        flattened: flattened::test(run, task)?,
-        findings: anti_learning::find(run, &main, &cards)?.into_iter().collect(),
+        comparisons,
+        descriptives: descriptives::of_task(run, task, roles)?,
+        flattened,
+        findings: answer.into_iter().chain(anti_learning::find(run, &main, &cards)?).collect(),
     })
 }
 
@@ -124,5 +153,9 @@ fn gather<'a, R: Record + Send + 'a>(
     results: &mut [Results],
     rows: fn(&mut Results) -> &mut Vec<R>,
 ) -> File<'a> {
-    file(output, results.iter_mut().flat_map(|task| std::mem::take(rows(task))).collect())
+    file(output, take(results, rows).collect())
+}
+
+fn take<R>(results: &mut [Results], rows: fn(&mut Results) -> &mut Vec<R>) -> impl Iterator<Item = R> {
+    results.iter_mut().flat_map(move |task| std::mem::take(rows(task)))
 }

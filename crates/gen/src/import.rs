@@ -7,7 +7,7 @@ use artifact::records::{self, ReadingNote};
 use artifact::{Error, Output, Result, Run, Table, suggestion};
 use table::{Note, Read};
 
-/// Writes each `[[table]]` and its external test table, and returns the choices made in reading them.
+/// Writes each file that the pipeline names as a table, and returns the choices made in reading them.
 pub fn run(run: &Run, output: &Output) -> Result<Vec<ReadingNote>> {
     let mut records = Vec::new();
     let mut keep = |name: String, read: &Read| {
@@ -27,6 +27,10 @@ pub fn run(run: &Run, output: &Output) -> Result<Vec<ReadingNote>> {
             require_target(&test, &source.target, path)?;
             keep(source.test_name(), &test)?;
         }
+    }
+    for source in &run.pipeline.differ {
+        let reads = crate::differ::read(source)?;
+        source.table_names().into_iter().zip(&reads).try_for_each(|(name, read)| keep(name, read))?;
     }
     Ok(records)
 }

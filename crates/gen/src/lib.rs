@@ -1,5 +1,7 @@
 //! Stage 1 of bakeoff: simulate a study or import a table.
 
+mod cohort;
+mod differ;
 mod import;
 mod published;
 mod search;
@@ -11,5 +13,5 @@ pub fn run(run: &Run, output: &Output) -> Result<()> {
     if let Some(path) = &run.pipeline.published {
         output.write(&published::read(path)?)?;
     }
-    output.write(&search::run(run, output)?)
+    output.write(&[search::run(run, output)?, cohort::run(run, output)?].concat())
 }

@@ -12,11 +12,17 @@ pub struct Summary {
 impl Summary {
     /// None for an empty sample.
     pub fn of(values: &[f64]) -> Option<Self> {
-        let sorted = sorted(values.to_vec());
+        let mut order = values.to_vec();
+        // Only the two values around each quartile need to be in their places.
+        let quartile = |share: f64| {
+            let position = share * (values.len() - 1) as f64;
+            let (_, &mut below, above) = order.select_nth_unstable_by(position as usize, f64::total_cmp);
+            quantile(&[below, above.iter().copied().reduce(f64::min).unwrap_or(below)], position.fract())
+        };
         (!values.is_empty()).then(|| Self {
             mean: mean(values),
             sd: (values.len() > 1).then(|| variance(values).sqrt()),
-            quartiles: [0.25, 0.5, 0.75].map(|share| quantile(&sorted, share)),
+            quartiles: [0.25, 0.5, 0.75].map(quartile),
         })
     }
 }

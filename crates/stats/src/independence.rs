@@ -1,10 +1,12 @@
-//! Pearson's chi-square test of independence.
+//! Tests of independence in a table of counts.
 
-use crate::distribution::chi_square_tail;
+use statrs::function::factorial::ln_binomial;
+
+use crate::distribution::{chi_square_tail, normal_critical};
 use crate::outcome::require;
-use crate::{Effect, Outcome, Tested};
+use crate::{Effect, Outcome, P, Tested};
 
-/// Tests a table of counts, given row by row, with no continuity correction. Empty rows and columns
+/// Pearson's test of a table of counts, given row by row, with no continuity correction. Empty rows and columns
 /// are left out.
 pub fn chi_square(counts: &[impl AsRef<[usize]>]) -> Tested {
     let counts: Vec<&[usize]> = counts.iter().map(AsRef::as_ref).collect();
@@ -31,4 +33,26 @@ pub fn chi_square(counts: &[impl AsRef<[usize]>]) -> Tested {
     let caution = if least_expected < 5.0 { "; rough, as a cell expects fewer than 5" } else { "" };
     let method = format!("Pearson's, without continuity correction{caution}");
     Ok(Outcome::new(n as usize, statistic, chi_square_tail(statistic, df), effect, method).with_df(df))
+}
+
+/// Fisher's exact test of two groups' counts of yes and no. It sums the chances of all tables with
+/// these margins that are no likelier than this one. The statistic is the first group's count of yes.
+pub fn fisher_exact(counts: [[usize; 2]; 2], alpha: f64) -> Tested {
+    let [[a, b], [c, d]] = counts.map(|group| group.map(|count| count as u64));
+    require(a + b > 0 && c + d > 0, "it needs values in both groups")?;
+    let (yes, n) = (a + c, a + b + c + d);
+    let ln_ways = |first: u64| ln_binomial(a + b, first) + ln_binomial(c + d, yes - first);
+    let observed = ln_ways(a);
+    let ln_ratios = (a.saturating_sub(d)..=a + b.min(c)).map(|first| ln_ways(first) - observed);
+    // Equally likely tables differ by rounding.
+    let sum: f64 = ln_ratios.filter(|&ln_ratio| ln_ratio < 1e-7).map(f64::exp).sum();
+    let p = P::from_ln(observed + sum.ln() - ln_binomial(n, yes));
+
+    // Woolf's interval, with Haldane's half added to each cell if any is empty.
+    let half = if counts.as_flattened().contains(&0) { 0.5 } else { 0.0 };
+    let cells = [a, b, c, d].map(|count| count as f64 + half);
+    let value = cells[0] * cells[3] / (cells[1] * cells[2]);
+    let factor = (normal_critical(alpha) * cells.iter().map(|cell| 1.0 / cell).sum::<f64>().sqrt()).exp();
+    let effect = Effect { name: "odds ratio", value, interval: Some((value / factor, value * factor)) };
+    Ok(Outcome::new(n as usize, a as f64, p, effect, "Fisher's exact"))
 }

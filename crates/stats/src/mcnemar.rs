@@ -6,7 +6,7 @@ use crate::means::ratio;
 use crate::outcome::require;
 use crate::{Effect, Outcome, P, Tested};
 
-const DIFFERENCE: &str = "accuracy difference";
+const DIFFERENCE: &str = "difference in proportions";
 
 /// The rows on which one of two classifiers is right and the other wrong.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -65,7 +65,7 @@ pub fn mcnemar(counts: Discordance, form: McNemar, alpha: f64) -> Tested {
     let at_least = |successes| binomial_tail(successes, fewer + more, 0.5);
     let outcome = |statistic: f64, p: P, name: &str| {
         let p = if fewer == more { P::ONE } else { p };
-        let method = format!("{name}; only a is right on {only_a}, only b on {only_b}");
+        let method = format!("{name}; {only_a} rows for a alone, {only_b} for b alone");
         Outcome::new(rows, statistic, p, counts.effect(alpha), method)
     };
     Ok(match form {

@@ -1,6 +1,6 @@
 //! Rank tests of independent samples: Mann-Whitney for two, Kruskal-Wallis for more.
 
-use crate::describe::{Ranks, squared_deviations};
+use crate::describe::{Ranks, mean, squared_deviations};
 use crate::distribution::{chi_square_tail, least, normal_critical, normal_tail};
 use crate::means::{occupied, ratio};
 use crate::outcome::require;
@@ -35,7 +35,7 @@ pub fn mann_whitney(a: &[f64], b: &[f64], form: MannWhitney, alpha: f64) -> Test
     require(!a.is_empty() && !b.is_empty(), "it needs values in both groups")?;
     let Ranks { ranks, ties } = Ranks::of(&[a, b].concat());
     let (m, n) = (a.len() as f64, b.len() as f64);
-    let u = ranks[..a.len()].iter().sum::<f64>() - m * (m + 1.0) / 2.0;
+    let u = wins(&ranks[..a.len()]);
     let (fewer, more) = (a.len().min(b.len()), a.len().max(b.len()));
 
     let (tail, method) = if form != MannWhitney::Asymptotic && ties == 0.0 && fewer <= FEW {
@@ -44,11 +44,21 @@ pub fn mann_whitney(a: &[f64], b: &[f64], form: MannWhitney, alpha: f64) -> Test
         require(ranks.len() <= MOST_ENUMERATED, "the exact form takes at most 200 values")?;
         (enumerated_tail(&ranks, a.len()), if ties > 0.0 { "exact, given the ties" } else { "exact" })
     } else {
-        let variance = m * n / 12.0 * (m + n + 1.0 - ties / ((m + n) * (m + n - 1.0)));
-        let z = ratio(((u - m * n / 2.0).abs() - 0.5).max(0.0), variance.sqrt());
-        (normal_tail(z), "asymptotic, with tie and continuity corrections")
+        (normal_tail(standardised(u, m, n, ties).abs()), "asymptotic, with tie and continuity corrections")
     };
     Ok(Outcome::new(ranks.len(), u, tail.doubled(), superiority(u / (m * n), m, n, alpha), method))
+}
+
+/// U, from one sample's ranks among both.
+fn wins(ranks: &[f64]) -> f64 {
+    ranks.iter().sum::<f64>() - (ranks.len() * (ranks.len() + 1) / 2) as f64
+}
+
+/// U as a normal deviate, with tie and continuity corrections.
+fn standardised(u: f64, m: f64, n: f64, ties: f64) -> f64 {
+    let variance = m * n / 12.0 * (m + n + 1.0 - ties / ((m + n) * (m + n - 1.0)));
+    let excess = u - m * n / 2.0;
+    ratio(excess - excess.clamp(-0.5, 0.5), variance.sqrt())
 }
 
 /// P(U ≤ u) without ties, from the generating function Π (1 − qⁿ⁺ⁱ) / (1 − qⁱ) over i = 1..=m.
@@ -90,6 +100,24 @@ fn superiority(value: f64, m: f64, n: f64, alpha: f64) -> Effect {
     let low = least(0.0, value, |t| value - t <= margin(t));
     let high = least(value, 1.0, |t| t - value > margin(t));
     Effect { name: "P(a > b)", value, interval: Some((low, high)) }
+}
+
+/// The classifier two-sample test: whether held-out scores put one sample's rows above the other's.
+/// It takes each fold's scores of the one and of the other, and is one-sided.
+///
+/// Within a fold the fit is fixed, so U's z is standard normal under the null hypothesis. Folds train
+/// on each other's rows, and their z's are correlated; but their mean, the statistic here, has a
+/// variance of at most 1 whatever that correlation is.
+pub fn classifier_two_sample(folds: &[[Vec<f64>; 2]]) -> Tested {
+    let of_fold = |[a, b]: &[Vec<f64>; 2]| {
+        let Ranks { ranks, ties } = Ranks::of(&[&a[..], b].concat());
+        let (u, m, n) = (wins(&ranks[..a.len()]), a.len() as f64, b.len() as f64);
+        (m * n > 0.0).then(|| (standardised(u, m, n, ties), u / (m * n)))
+    };
+    let (z, auc): (Vec<_>, Vec<_>) = folds.iter().filter_map(of_fold).unzip();
+    require(!z.is_empty(), "it needs a fold with rows of both samples")?;
+    let method = "one-sided; the mean over folds of Mann-Whitney's z on held-out scores";
+    Ok(Outcome::new(z.len(), mean(&z), normal_tail(mean(&z)), Effect::point("AUC", mean(&auc)), method))
 }
 
 /// The Kruskal-Wallis test, corrected for ties. Empty groups are left out.

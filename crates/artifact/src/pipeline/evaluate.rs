@@ -3,6 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Analysis;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Evaluate {
@@ -13,6 +15,8 @@ pub struct Evaluate {
     /// Tests to run beside those that follow from the design of the run.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub tests: Vec<String>,
+    /// Scores that differ by less than this are equivalent, for the Bayesian test.
+    pub rope: f64,
     /// How often the whole search is repeated on shuffled labels.
     pub permutations: usize,
     /// Columns whose subgroups are scored apart.
@@ -21,11 +25,23 @@ pub struct Evaluate {
     /// Pair the rows of two classes in order, and run one paired t-test on all the cells of the
     /// columns whose names start with this.
     pub flatten: Option<String>,
+    /// Descriptive statistics and tests on the tables' own columns.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub analysis: Vec<Analysis>,
 }
 
 impl Default for Evaluate {
     fn default() -> Self {
-        Self { metric: None, alpha: 0.05, tests: Vec::new(), permutations: 0, by: Vec::new(), flatten: None }
+        Self {
+            metric: None,
+            alpha: 0.05,
+            tests: Vec::new(),
+            rope: 0.01,
+            permutations: 0,
+            by: Vec::new(),
+            flatten: None,
+            analysis: Vec::new(),
+        }
     }
 }
 
@@ -49,9 +65,13 @@ impl Evaluate {
         [Scheme::FIVE_BY_TWO, Scheme::TEN_BY_TEN].into_iter().filter(is_needed).collect()
     }
 
-    pub(super) fn check(&self) -> Result<(), String> {
+    /// Says which setting is out of range, and what it must be.
+    pub fn check(&self) -> Result<(), String> {
         if !(self.alpha > 0.0 && self.alpha <= 0.5) {
             return Err(format!("alpha is {}; it must be above 0 and at most 0.5, such as 0.05", self.alpha));
+        }
+        if !(self.rope >= 0.0 && self.rope.is_finite()) {
+            return Err(format!("rope is {}; it must be a difference in score, such as 0.01", self.rope));
         }
         if self.permutations > 100_000 {
             return Err(format!("permutations is {}; it must be at most 100000", self.permutations));

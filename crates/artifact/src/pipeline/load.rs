@@ -33,6 +33,7 @@ impl Pipeline {
         self.table
             .iter_mut()
             .flat_map(|table| std::iter::once(&mut table.path).chain(&mut table.test))
+            .chain(self.differ.iter_mut().flat_map(|differ| &mut differ.paths))
             .chain(&mut self.published)
     }
 

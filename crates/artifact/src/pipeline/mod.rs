@@ -1,5 +1,8 @@
 //! A pipeline: the settings of one run, as TOML. The doc comments here are the JSON schema's help.
 
+mod analysis;
+mod cohort;
+mod differ;
 mod evaluate;
 mod featurize;
 mod load;
@@ -11,6 +14,9 @@ mod train;
 
 use std::path::{Path, PathBuf};
 
+pub use analysis::*;
+pub use cohort::*;
+pub use differ::*;
 pub use evaluate::*;
 pub use featurize::*;
 pub use load::explain;
@@ -41,6 +47,12 @@ pub struct Pipeline {
     /// Search scenarios to simulate.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub search: Vec<SearchSource>,
+    /// Cohorts of patients to simulate.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub cohort: Vec<CohortSource>,
+    /// Pairs of tables to tell apart. Each is a task.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub differ: Vec<DifferSource>,
     pub splits: Splits,
     pub train: Train,
     pub evaluate: Evaluate,
@@ -55,6 +67,8 @@ impl Default for Pipeline {
             published: None,
             table: Vec::new(),
             search: Vec::new(),
+            cohort: Vec::new(),
+            differ: Vec::new(),
             splits: Splits::default(),
             train: Train::default(),
             evaluate: Evaluate::default(),
@@ -68,7 +82,7 @@ impl Pipeline {
         fn each(sources: &[impl Source]) -> impl Iterator<Item = &dyn Source> {
             sources.iter().map(|source| source as &dyn Source)
         }
-        each(&self.table).chain(each(&self.search))
+        each(&self.cohort).chain(each(&self.table)).chain(each(&self.search)).chain(each(&self.differ))
     }
 
     /// The tasks that featurize makes from gen's tables.

@@ -132,9 +132,13 @@ impl Source for TableSource {
     }
 
     fn check(&self) -> Result<(), String> {
-        match self.drop.iter().find(|column| self.keep.contains(column)) {
-            Some(column) => Err(format!("column `{column}` is both dropped and kept; name it once")),
-            None => Ok(()),
-        }
+        check_columns(&self.drop, &self.keep)
+    }
+}
+
+pub(super) fn check_columns(drop: &[String], keep: &[String]) -> Result<(), String> {
+    match drop.iter().find(|column| keep.contains(column)) {
+        Some(column) => Err(format!("column `{column}` is both dropped and kept; name it once")),
+        None => Ok(()),
     }
 }

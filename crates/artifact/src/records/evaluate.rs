@@ -89,6 +89,10 @@ record! {
         effect: Option<f64>,
         low: Option<f64>,
         high: Option<f64>,
+        /// The Bayesian test has these three in place of a p. They sum to 1.
+        p_a_greater: Option<f64>,
+        p_equivalent: Option<f64>,
+        p_b_greater: Option<f64>,
         /// Which form of the test was used, or why it has no result.
         method: String,
     }

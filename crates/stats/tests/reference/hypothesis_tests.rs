@@ -62,6 +62,7 @@ fn run(test: &str, s: &[Vec<f64>]) -> Tested {
         "bonferroni-dunn" => Ok(Ranking::new(s, ALPHA)?.bonferroni_dunn(0, s.len() - 1)),
         "cochran-q" => cochran_q(&each(s, |x| x % 2.0 == 1.0)),
         "chi-square" => chi_square(&each(s, |&x| x as usize)),
+        "fisher" => fisher_exact([0, 1].map(|i| [0, 1].map(|j| s[i][j] as usize)), ALPHA),
         "delong" => delong(&placements(0)?, &placements(2)?, ALPHA),
         _ => panic!("no test is named {test}"),
     }

@@ -4,7 +4,7 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use seed::Seed;
-use stats::describe::{differences, quantile, sorted};
+use stats::describe::{Summary, differences, quantile, sorted};
 use stats::*;
 
 const ALPHA: f64 = 0.05;
@@ -75,6 +75,12 @@ proptest! {
         let effect = wilcoxon(&d, &[0.0; 20], ALPHA).unwrap().effect;
         // Tables give 52 as the critical rank sum of 20 pairs.
         prop_assert_eq!((effect.value, effect.interval), (quantile(&means, 0.5), Some((means[52], means[209 - 52]))));
+    }
+
+    #[test]
+    fn selected_quartiles_are_those_of_the_sorted_values(values in tied(1..30)) {
+        let expected = [0.25, 0.5, 0.75].map(|share| quantile(&sorted(values.clone()), share));
+        prop_assert_eq!(Summary::of(&values).unwrap().quartiles, expected);
     }
 
     #[test]

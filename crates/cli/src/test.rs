@@ -1,0 +1,129 @@
+//! `bakeoff test`: one statistical test on a table of the user's own numbers.
+
+use std::io::{Write, stderr};
+use std::path::PathBuf;
+
+use artifact::pipeline::{Adjustment, Analysis, Evaluate};
+use artifact::{Error, Result};
+use evaluate::{Settings, Test};
+use seed::Seed;
+
+use crate::flags::ReadFlags;
+use crate::listing;
+
+const EXAMPLES: &str = "\
+Examples:
+  bakeoff test mcnemar predictions.csv --truth label --columns svm,forest
+  bakeoff test mann-whitney patients.csv --columns stay --between sex --by age_group
+  bakeoff test friedman scores.csv";
+
+#[derive(clap::Args)]
+#[command(after_help = help())]
+pub struct Args {
+    /// One of the tests below
+    name: String,
+    table: PathBuf,
+    /// The columns to test [default: all that suit the test]
+    #[arg(long, value_name = "COLS", value_delimiter = ',')]
+    columns: Vec<String>,
+    /// The column of true labels, where the others hold predictions or scores
+    #[arg(long, value_name = "COL")]
+    truth: Option<String>,
+    /// Compare the levels of this column
+    #[arg(long, value_name = "COL")]
+    between: Option<String>,
+    /// Test within each level of each of these columns
+    #[arg(long, value_name = "COLS", value_delimiter = ',')]
+    by: Vec<String>,
+    /// The column that names each row's subject
+    #[arg(long, value_name = "COL")]
+    group: Option<String>,
+    /// The positive class [default: 1, true or yes, else the rarer]
+    #[arg(long, value_name = "LABEL", allow_hyphen_values = true)]
+    positive: Option<String>,
+    /// The metric that a bootstrap of predictions estimates [default: accuracy]
+    #[arg(long, value_name = "NAME")]
+    metric: Option<String>,
+    /// The folds in each repeat, where rows are folds [default: counted in a column `fold`]
+    #[arg(long, value_name = "N")]
+    folds: Option<usize>,
+    /// Give rank 1 to the lowest score
+    #[arg(long)]
+    lower_is_better: bool,
+    /// How p is adjusted for the number of tests
+    #[arg(long, value_parser = ["holm", "benjamini-hochberg"], default_value = "holm")]
+    adjust: String,
+    /// The significance level; intervals cover the rest
+    #[arg(long, value_name = "LEVEL", default_value_t = Evaluate::default().alpha)]
+    alpha: f64,
+    /// Scores that differ by less than this are equivalent, for bayesian-t
+    #[arg(long, value_name = "SIZE", default_value_t = Evaluate::default().rope)]
+    rope: f64,
+    /// The seed of permutations and bootstraps
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+    /// Print an array of rows with the fields of comparisons.parquet
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    read: ReadFlags,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let Args { name, table: path, columns, truth, between, by, group, positive, metric, folds, .. } = args;
+    let Args { lower_is_better, alpha, rope, .. } = args;
+    Test::named(&name)?;
+    Evaluate { alpha, rope, ..Evaluate::default() }.check().map_err(Error::input)?;
+    let adjust = if args.adjust == "holm" { Adjustment::Holm } else { Adjustment::BenjaminiHochberg };
+    let analysis = Analysis {
+        table: None,
+        test: name,
+        columns,
+        truth,
+        between,
+        by,
+        group,
+        positive,
+        metric,
+        folds,
+        lower_is_better,
+        adjust,
+    };
+
+    let read = table::read(&path, &args.read.reading())?;
+    read.notes.iter().for_each(|found| note(&found.message));
+    let in_file = |cause: &dyn std::fmt::Display| Error::input(format!("{}: {cause}", path.display()));
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let settings = Settings { alpha, rope, seed: Seed::new(args.seed) };
+    let found =
+        evaluate::analyse(&stem, &read.table, &analysis, settings).map_err(|error| in_file(&error))?;
+    found.notes.iter().for_each(|message| note(message));
+
+    match (&found.comparisons[..], args.json) {
+        (rows @ [first, ..], _) if rows.iter().all(|row| row.effect.is_none()) => {
+            Err(in_file(&format_args!("`{}` has {}", analysis.test, first.method)))
+        }
+        ([], true) => listing::print_json(&found.descriptives),
+        (rows, true) => listing::print_json(rows),
+        (rows, false) => crate::print(&format!(
+            "{}\n{}",
+            listing::descriptives(&found.descriptives),
+            listing::comparisons(rows, alpha)
+        )),
+    }
+}
+
+fn note(message: &str) {
+    let _ = writeln!(stderr(), "note: {message}");
+}
+
+/// The tests, under the input that they need.
+fn help() -> String {
+    let mut help = String::new();
+    for tests in Test::ALL.chunk_by(|a, b| a.input() == b.input()) {
+        help += &format!("Tests on {}:\n", tests[0].input());
+        help.extend(tests.iter().map(|test| format!("  {:<25}{}\n", test.name, test.question)));
+        help.push('\n');
+    }
+    help + EXAMPLES
+}

@@ -1,0 +1,216 @@
+//! Finding an analysis's columns, and turning them into numbers. This looks at the whole table, so
+//! that a label means the same in every stratum.
+
+use artifact::pipeline::Analysis;
+use artifact::{Column, Error, MISSING, Result, Table, Values, suggestion};
+use stats::metrics::Metric;
+
+use super::NO_GROUP;
+use super::labels::{Classes, coded};
+use crate::comparisons::catalogue::{OnFolds, Procedure, Test};
+use crate::comparisons::rows::scheme_of;
+use crate::subgroups::Levels;
+
+/// Columns of these names say which row it is, and are tested only if asked for.
+const BOOKKEEPING: [&str; 4] = ["id", "row", "repeat", "fold"];
+/// Tests of every pair grow with the square of this.
+const MOST_PAIRED: usize = 500;
+
+pub(super) struct Data<'a> {
+    /// The rows that have a truth and a group to be in, where the analysis has those.
+    pub rows: Vec<u32>,
+    pub columns: Vec<&'a Column>,
+    /// Each column as the test needs it: measurements, 1 for a hit and 0 for a miss, or the numbers of
+    /// levels. NaN is missing.
+    pub numbers: Vec<Vec<f64>>,
+    /// The true classes, or those of a yes/no result.
+    pub classes: Option<Classes>,
+    pub between: Option<(&'a str, Levels)>,
+    /// Each row's subject.
+    pub subjects: Option<Vec<u32>>,
+    /// The folds in a repeat, where rows are folds.
+    pub folds: usize,
+    pub metric: Metric,
+}
+
+impl<'a> Data<'a> {
+    pub fn new(table: &'a Table, test: &Test, analysis: &Analysis, notes: &mut Vec<String>) -> Result<Self> {
+        let named = |name: Option<&String>| name.map(|name| find(table, name)).transpose();
+        let (truth, between) = (named(analysis.truth.as_ref())?, named(analysis.between.as_ref())?);
+        let group = named(analysis.group.as_ref().filter(|&group| group != NO_GROUP))?;
+        let is_known =
+            |&row: &u32| truth.iter().chain(&between).all(|column| !column.values.is_missing(row as usize));
+        let mut data = Self {
+            rows: (0..table.rows() as u32).filter(is_known).collect(),
+            columns: Vec::new(),
+            numbers: Vec::new(),
+            classes: truth.map(|truth| Classes::of(truth, analysis.positive.as_deref())).transpose()?,
+            between: between
+                .map(|column| groups(column).map(|levels| (&*column.name, levels)))
+                .transpose()?,
+            subjects: group.map(subjects),
+            folds: 0,
+            metric: crate::metric_named(analysis.metric.as_deref())?,
+        };
+        if let Some(column) = truth.or(between).filter(|_| data.rows.len() < table.rows()) {
+            notes.push(format!(
+                "rows left out for want of `{}`: {}",
+                column.name,
+                table.rows() - data.rows.len()
+            ));
+        }
+        let by = analysis.by.iter().map(|name| find(table, name)).collect::<Result<Vec<_>>>()?;
+        let taken: Vec<_> =
+            [truth, between, group].into_iter().flatten().chain(by).map(|column| &*column.name).collect();
+        data.choose_columns(table, test, analysis, &taken, notes)?;
+
+        match test.procedure {
+            Procedure::Folds(kind) => data.order_folds(table, test, kind, analysis.folds)?,
+            Procedure::Paired(_) | Procedure::Ranks(_) if find(table, "fold").is_ok() => notes.push(
+                "if these rows are folds of one table, this p is far too small; use `corrected-t`".into(),
+            ),
+            _ => {}
+        }
+        let is_two_sided =
+            |classes: &&Classes| classes.names.len() == 2 && !matches!(test.procedure, Procedure::Hits(_));
+        if let Some(classes) = data.classes.as_ref().filter(is_two_sided) {
+            notes.push(format!("the positive class is `{}`", classes.names[classes.positive]));
+        }
+        Ok(data)
+    }
+
+    /// The columns that were asked for, or else all that suit the test and have no other part to play.
+    fn choose_columns(
+        &mut self,
+        table: &'a Table,
+        test: &Test,
+        analysis: &Analysis,
+        taken: &[&str],
+        notes: &mut Vec<String>,
+    ) -> Result<()> {
+        let compares_columns = self.between.is_none() && !matches!(test.procedure, Procedure::Describe);
+        let needed = if compares_columns && !matches!(test.procedure, Procedure::Bootstrap) { 2 } else { 1 };
+        let mut chosen = Vec::new();
+        for name in &analysis.columns {
+            let column = find(table, name)?;
+            chosen.push((column, self.convert(column, test, analysis)?));
+        }
+        if analysis.columns.is_empty() {
+            let free = || table.columns.iter().filter(|column| !taken.contains(&&*column.name));
+            let candidates = free().filter(|column| !BOOKKEEPING.contains(&&*column.name.to_lowercase()));
+            chosen.extend(
+                candidates.filter_map(|column| Some((column, self.convert(column, test, analysis).ok()?))),
+            );
+            if chosen.len() > needed && table.columns[0].values.counts_rows() {
+                chosen.retain(|(column, _)| column.name != table.columns[0].name);
+            }
+            let left_out = free().filter(|column| chosen.iter().all(|(other, _)| other.name != column.name));
+            let left_out: Vec<_> = left_out.map(|column| format!("`{}`", column.name)).collect();
+            if !left_out.is_empty() {
+                notes.push(format!("not tested: {} (--columns chooses)", left_out.join(", ")));
+            }
+        }
+        let (name, input, found) = (test.name, test.input(), chosen.len());
+        if found < needed {
+            let columns = if needed == 1 { "a column" } else { "two columns" };
+            return Err(Error::input(format!(
+                "`{name}` needs {columns} to test, and has {found}; it takes {input}, and --columns names them"
+            )));
+        }
+        if compares_columns && found > MOST_PAIRED {
+            return Err(Error::input(format!(
+                "{found} columns are too many to pair; name at most {MOST_PAIRED} with --columns"
+            )));
+        }
+        (self.columns, self.numbers) = chosen.into_iter().unzip();
+        Ok(())
+    }
+
+    fn convert(&mut self, column: &Column, test: &Test, analysis: &Analysis) -> Result<Vec<f64>> {
+        let positive = analysis.positive.as_deref();
+        match (test.procedure, &self.classes) {
+            (Procedure::Hits(_), Some(truth)) if analysis.truth.is_some() => truth.hits(column),
+            (Procedure::Hits(_), Some(results)) => results.positives(column),
+            (Procedure::Hits(_), None) => {
+                self.classes.insert(Classes::of_results(column, positive)?).positives(column)
+            }
+            (Procedure::Fisher, _) => Classes::of_results(column, positive)?.positives(column),
+            (Procedure::Bootstrap, Some(truth)) if self.metric.uses_labels() => truth.predicted(column),
+            (Procedure::ChiSquare, _) => {
+                let codes = groups(column)?.codes.into_iter().enumerate();
+                Ok(codes
+                    .map(|(row, code)| if column.values.is_missing(row) { f64::NAN } else { code as f64 })
+                    .collect())
+            }
+            (Procedure::Describe, _) => Ok(Vec::new()),
+            _ => measurements(column),
+        }
+    }
+
+    /// Puts the rows in order of `repeat` and `fold`, where the table has them, and counts the folds.
+    fn order_folds(&mut self, table: &Table, test: &Test, kind: OnFolds, asked: Option<usize>) -> Result<()> {
+        let [repeat, fold] = ["repeat", "fold"].map(|name| find(table, name).ok());
+        if let (Some(repeat), Some(fold)) = (repeat, fold) {
+            let [repeat, fold] = [repeat, fold].map(|column| Levels::of(&column.values).codes);
+            self.rows.sort_by_key(|&row| (repeat[row as usize], fold[row as usize]));
+        }
+        let counted = fold.map(|fold| coded(&fold.values).0.len());
+        let fixed =
+            scheme_of(test.name).filter(|_| matches!(kind, OnFolds::Fixed(_))).map(|scheme| scheme.folds);
+        self.folds = fixed.or(asked).or(counted).filter(|&folds| folds > 1).ok_or_else(|| {
+            Error::input(format!(
+                "`{}` must know how much the training sets overlap; give the folds in a repeat, at least 2, \
+                 with --folds or in a column `fold`",
+                test.name
+            ))
+        })?;
+        Ok(())
+    }
+}
+
+/// A column by its name, in any letter case.
+pub(super) fn find<'a>(table: &'a Table, name: &str) -> Result<&'a Column> {
+    let missing =
+        || Error::input(format!("there is no column `{name}`; {}", suggestion(name, table.names())));
+    table::find_name(name, table.names()).map(|index| &table.columns[index]).ok_or_else(missing)
+}
+
+fn measurements(column: &Column) -> Result<Vec<f64>> {
+    let name = &column.name;
+    match &column.values {
+        Values::Number(numbers) if numbers.iter().any(|number| number.is_infinite()) => {
+            Err(Error::input(format!("`{name}` holds an infinite value; mend it, or list it with --missing")))
+        }
+        Values::Number(numbers) => Ok(numbers.clone()),
+        Values::Date(_) => Err(Error::input(format!("`{name}` holds dates, and the test needs numbers"))),
+        Values::Text { levels, .. } => {
+            let example = levels.iter().find(|level| level.parse::<f64>().is_err()).or(levels.first());
+            Err(Error::input(format!(
+                "`{name}` holds text, such as `{}`, and the test needs numbers; mend those cells, or list them with --missing",
+                example.map_or("", String::as_str)
+            )))
+        }
+    }
+}
+
+/// A column's own levels, or a date's months. Any other cut would be a choice made in silence.
+fn groups(column: &Column) -> Result<Levels> {
+    let (levels, (distinct, codes)) = (Levels::of(&column.values), coded(&column.values));
+    if levels.names.len() < distinct.len() + usize::from(codes.contains(&MISSING))
+        && !matches!(column.values, Values::Date(_))
+    {
+        let (name, count) = (&column.name, distinct.len());
+        return Err(Error::input(format!(
+            "`{name}` has {count} different values, too many to be groups; cut it into a few, or if these \
+             are codes of at most 50 groups say --kind {name}=category"
+        )));
+    }
+    Ok(levels)
+}
+
+/// A row that names no subject is a subject of its own.
+fn subjects(column: &Column) -> Vec<u32> {
+    let (names, codes) = coded(&column.values);
+    let mut fresh = names.len() as u32..;
+    codes.into_iter().filter_map(|code| if code == MISSING { fresh.next() } else { Some(code) }).collect()
+}
