@@ -11,6 +11,7 @@ mod stages;
 mod test;
 
 use std::io::{self, Write};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use artifact::{Error, Result, Stage};
@@ -54,6 +55,12 @@ enum Command {
     Refit(PipelineArgs),
     /// Stage 5: the HTML report, its tables and its figures
     Report(PipelineArgs),
+    /// Write index.html, which leads to the reports of all finished runs in a folder
+    Index {
+        /// The folder that holds the runs
+        #[arg(default_value = "runs")]
+        folder: PathBuf,
+    },
     /// Print the JSON schema of pipeline files, for an editor
     Schema,
     /// Print a completion script for a shell
@@ -84,6 +91,7 @@ fn dispatch(command: Command) -> Result<()> {
         Command::Evaluate(args) => args.run(&[Stage::Evaluate]),
         Command::Refit(args) => args.run(&[Stage::Refit]),
         Command::Report(args) => args.run(&[Stage::Report]),
+        Command::Index { folder } => print(&format!("Index: {}", report::index(&folder)?.display())),
         Command::Schema => print(&init::schema()),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -1,13 +1,74 @@
 //! Stage 5 of bakeoff: the HTML report, its tables and its figures.
+//!
+//! `sections` turns the earlier stages' records into a `document`, which renders as one page and as
+//! a file for each table and figure. No statistic is computed here.
 
-use artifact::records::Verdict;
-use artifact::{Output, Result, Run};
+mod document;
+mod figure;
+mod groups;
+mod index;
+mod results;
+mod sections;
+mod terminal;
+mod words;
 
-pub fn run(_run: &Run, _output: &Output) -> Result<()> {
-    Ok(())
+use std::collections::HashSet;
+
+use artifact::records::{Summary, Verdict};
+use artifact::{Output, Result, Run, file_name};
+pub use index::index;
+pub use terminal::terminal;
+
+use crate::document::{Page, Section};
+use crate::results::Results;
+
+const PAGE: &str = "report/index.html";
+/// Small enough to mail.
+const LARGEST_PAGE: usize = 4_500_000;
+
+/// Writes the page, each of its tables and figures, and the summary.
+pub fn run(run: &Run, output: &Output) -> Result<()> {
+    let mut results = Results::read(run)?;
+    let (mut page, html) = fitting_page(&mut results)?;
+    for exhibit in page.sections.iter_mut().flat_map(Section::exhibits) {
+        exhibit
+            .files()
+            .iter()
+            .try_for_each(|(path, text)| output.write_text(&format!("report/{path}"), text))?;
+    }
+    if run.pipeline.report.sweep.is_some() {
+        output.write(&sections::sweep_points(&results)?)?;
+    }
+    output.write(&results.verdicts.iter().map(summary).collect::<Vec<_>>())?;
+    output.write_text(PAGE, &html)
 }
 
-/// The verdicts of a finished run, for standard output.
-pub fn terminal(run: &Run, _colour: bool) -> Result<String> {
-    Ok(run.read::<Verdict>()?.into_iter().map(|verdict| verdict.text + "\n").collect())
+/// The page with the most detail that suits the number of tasks and stays within the size limit.
+fn fitting_page(results: &mut Results) -> Result<(Page, String)> {
+    loop {
+        let mut page = sections::page(results)?;
+        name_files(&mut page);
+        let html = page.html()?;
+        match results.detail.less() {
+            Some(less) if html.len() > LARGEST_PAGE => results.detail = less,
+            _ => return Ok((page, html)),
+        }
+    }
+}
+
+/// Makes each exhibit's name safe, and distinct even where file names ignore letter case.
+fn name_files(page: &mut Page) {
+    let mut taken = HashSet::new();
+    for mut exhibit in page.sections.iter_mut().flat_map(Section::exhibits) {
+        let name = exhibit.name();
+        *name = file_name(name);
+        while !taken.insert(name.to_lowercase()) {
+            *name += &format!("-{}", taken.len());
+        }
+    }
+}
+
+fn summary(verdict: &Verdict) -> Summary {
+    let Verdict { task, metric, best, estimate, low, high, beats_chance, text, .. } = verdict.clone();
+    Summary { task, metric, best, estimate, low, high, beats_chance, text }
 }

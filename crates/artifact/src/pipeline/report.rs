@@ -12,4 +12,7 @@ pub struct Report {
     pub about: Option<String>,
     /// A quantity that the simulator varies between tasks. The page draws the scores against it.
     pub sweep: Option<String>,
+    /// Parts of task names. The sweep has one figure for each, of the tasks whose names hold it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub series: Vec<String>,
 }

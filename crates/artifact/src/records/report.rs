@@ -14,4 +14,16 @@ record! {
         beats_chance: bool,
         text: String,
     }
+
+    /// A point of the sweep: a model's mean score over the tasks of a series that share a value.
+    SweepPoint in "report/sweep.parquet" {
+        /// Empty where the pipeline names no series.
+        series: String,
+        /// Null for the ceiling.
+        model: Option<String>,
+        /// The value of the swept quantity.
+        at: f64,
+        score: f64,
+        tasks: usize,
+    }
 }

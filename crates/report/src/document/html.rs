@@ -1,0 +1,114 @@
+//! The document as one HTML page that needs no other file. The templates escape all text.
+
+use artifact::{Error, Result};
+use askama::Template;
+
+use super::table::{Cell, Column, Tone, Value};
+use super::{Block, Section, Table};
+
+/// Marks a page as bakeoff's own.
+pub const GENERATOR: &str = r#"<meta name="generator" content="bakeoff">"#;
+
+#[derive(Template)]
+#[template(path = "page.html")]
+pub struct Page {
+    pub title: String,
+    /// One line under the title.
+    pub subtitle: String,
+    pub about: Vec<String>,
+    pub sections: Vec<Section>,
+}
+
+#[derive(Template)]
+#[template(path = "blocks.html")]
+struct Blocks<'a> {
+    blocks: &'a [Block],
+}
+
+#[derive(Template)]
+#[template(path = "table.html")]
+struct Grid<'a> {
+    table: &'a Table,
+    /// For each column, the least and the greatest end of its intervals.
+    extents: Vec<(f64, f64)>,
+}
+
+impl Page {
+    pub fn html(&self) -> Result<String> {
+        self.render().map_err(Error::failed)
+    }
+}
+
+impl Section {
+    fn html(&self) -> askama::Result<String> {
+        Blocks { blocks: &self.blocks }.render()
+    }
+}
+
+impl Table {
+    fn html(&self) -> askama::Result<String> {
+        Grid { table: self, extents: self.columns.iter().map(Column::extent).collect() }.render()
+    }
+}
+
+impl Column {
+    fn class(&self) -> &'static str {
+        match (self.is_prose(), self.is_text()) {
+            (true, _) => "prose",
+            (_, true) => "text",
+            _ => "",
+        }
+    }
+
+    fn extent(&self) -> (f64, f64) {
+        crate::figure::extent(self.cells.iter().filter_map(Cell::ends).flatten())
+    }
+}
+
+impl Grid<'_> {
+    fn classes(&self) -> Vec<&'static str> {
+        self.table.columns.iter().map(Column::class).collect()
+    }
+
+    /// Where an interval's low end, centre and high end lie, in percent of its column's extent.
+    fn bar(&self, column: &usize, cell: &Cell) -> Option<[f32; 3]> {
+        let (least, greatest) = self.extents[*column];
+        let share =
+            |value: f64| ((value - least) / (greatest - least).max(f64::MIN_POSITIVE)).clamp(0.0, 1.0);
+        Some(cell.ends()?.map(|value| (1000.0 * share(value)).round() as f32 / 10.0))
+    }
+}
+
+impl Cell {
+    fn ends(&self) -> Option<[f64; 3]> {
+        match self.value {
+            Value::Interval { low, centre, high, .. } => Some([low, centre, high]),
+            _ => None,
+        }
+    }
+
+    /// What a click on the heading sorts by, where that is not the text.
+    fn key(&self) -> Option<f32> {
+        match self.value {
+            Value::Number(key, _) | Value::Interval { low: key, .. } => Some(key as f32),
+            Value::P(p) => Some(p.log10 as f32),
+            Value::Empty | Value::Text(_) => None,
+        }
+    }
+
+    fn class(&self, column: &str) -> String {
+        let tone = match self.tone {
+            Tone::Plain => return column.into(),
+            Tone::Strong => "strong",
+            Tone::Muted => "muted",
+            Tone::Flagged => "flagged",
+        };
+        format!("{column} {tone}")
+    }
+}
+
+/// A file's name as one step of a relative link.
+pub fn url(name: &str) -> String {
+    let Ok(encoded) = askama::filters::urlencode_strict(name);
+    encoded.to_string()
+}

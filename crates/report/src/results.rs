@@ -1,0 +1,166 @@
+//! The earlier stages' records. A file is read when a section first asks for it, and only once.
+
+use std::any::Any;
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use artifact::records::*;
+use artifact::{MAJORITY, Record, Result, Run};
+
+use crate::sections::Detail;
+use crate::words::{Style, capitalised, level};
+
+pub struct Results<'a> {
+    pub run: &'a Run,
+    pub tasks: Vec<Task>,
+    pub verdicts: Vec<Verdict>,
+    pub metrics: Vec<Metric>,
+    pub detail: Detail,
+    /// For each record's path, its `ByTask`.
+    files: RefCell<HashMap<&'static str, Box<dyn Any>>>,
+}
+
+/// The results of one task.
+pub struct TaskResults<'a> {
+    pub results: &'a Results<'a>,
+    pub task: &'a Task,
+    /// None if no model could be scored.
+    pub verdict: Option<&'a Verdict>,
+}
+
+type ByTask<R> = HashMap<String, Rc<Vec<R>>>;
+
+/// A record that belongs to a task. An empty name stands for the run as a whole.
+pub trait OfTask: Record + 'static {
+    fn task(&self) -> &str;
+}
+
+macro_rules! of_task {
+    ($($record:ty),+ $(,)?) => {$(
+        impl OfTask for $record {
+            fn task(&self) -> &str {
+                &self.task
+            }
+        }
+    )+};
+}
+
+of_task! {
+    ClassScore, Coefficient, ColumnRole, Confusion, CurvePoint, Dependence, Descriptive, Finding, Importance,
+    SchemeScore, Score, ScoreFinding, Standing, Subgroup, TreeNode, Truth,
+}
+
+impl OfTask for Comparison {
+    fn task(&self) -> &str {
+        self.task.as_deref().unwrap_or_default()
+    }
+}
+
+impl OfTask for ReadingNote {
+    fn task(&self) -> &str {
+        &self.table
+    }
+}
+
+impl<'a> Results<'a> {
+    pub fn read(run: &'a Run) -> Result<Self> {
+        let tasks = run.read()?;
+        let detail = Detail::for_tasks(tasks.len());
+        Ok(Self {
+            run,
+            tasks,
+            verdicts: run.read()?,
+            metrics: run.read()?,
+            detail,
+            files: RefCell::default(),
+        })
+    }
+
+    pub fn each_task(&self) -> impl Iterator<Item = TaskResults<'_>> {
+        let verdict = |task: &Task| self.verdicts.iter().find(|verdict| verdict.task == task.task);
+        self.tasks.iter().map(move |task| TaskResults { results: self, task, verdict: verdict(task) })
+    }
+
+    /// One task's records of a type.
+    pub fn of_task<R: OfTask>(&self, task: &str) -> Result<Rc<Vec<R>>> {
+        let mut files = self.files.borrow_mut();
+        if !files.contains_key(R::PATH) {
+            files.insert(R::PATH, Box::new(by_task(self.run.read::<R>()?)));
+        }
+        let tasks: &ByTask<R> = files[R::PATH].downcast_ref().expect("each record has a path of its own");
+        Ok(tasks.get(task).cloned().unwrap_or_default())
+    }
+
+    pub fn metric(&self, name: &str) -> Option<&Metric> {
+        self.metrics.iter().find(|metric| metric.metric == name)
+    }
+
+    /// A metric's name in a sentence.
+    pub fn label<'b>(&'b self, metric: &'b str) -> &'b str {
+        self.metric(metric).map_or(metric, |metric| &metric.label)
+    }
+
+    /// A metric's name over a column or along an axis.
+    pub fn heading(&self, metric: &str) -> String {
+        capitalised(self.label(metric))
+    }
+
+    pub fn style(&self, metric: &str) -> Style {
+        if self.metric(metric).is_some_and(|metric| metric.percent) {
+            Style::Percent
+        } else {
+            Style::Decimals(3)
+        }
+    }
+
+    /// `95% interval`.
+    pub fn interval(&self) -> String {
+        format!("{} interval", level(1.0 - self.run.pipeline.evaluate.alpha))
+    }
+}
+
+fn by_task<R: OfTask>(rows: Vec<R>) -> ByTask<R> {
+    let mut tasks: HashMap<String, Vec<R>> = HashMap::new();
+    for row in rows {
+        match tasks.get_mut(row.task()) {
+            Some(rows) => rows.push(row),
+            None => drop(tasks.insert(row.task().into(), vec![row])),
+        }
+    }
+    tasks.into_iter().map(|(task, rows)| (task, Rc::new(rows))).collect()
+}
+
+impl TaskResults<'_> {
+    pub fn read<R: OfTask>(&self) -> Result<Rc<Vec<R>>> {
+        self.results.of_task(&self.task.task)
+    }
+
+    /// The metric that ranks the models.
+    pub fn metric(&self) -> &str {
+        self.verdict.map_or("", |verdict| &verdict.metric)
+    }
+
+    /// The leaderboard, from the best down to the models without a score.
+    pub fn standings(&self) -> Result<Vec<Standing>> {
+        let mut standings = self.read::<Standing>()?.to_vec();
+        standings.sort_by_key(|standing| standing.rank.unwrap_or(usize::MAX));
+        Ok(standings)
+    }
+
+    /// The models that have a score, the best first. Always guessing counts only if it won.
+    pub fn ranking(&self) -> Result<Vec<String>> {
+        let counts = |row: &Standing| row.rank.is_some_and(|rank| rank == 1 || row.model != MAJORITY);
+        Ok(self.standings()?.into_iter().filter(counts).map(|row| row.model).collect())
+    }
+
+    /// Something that the task's simulator knows.
+    pub fn truth(&self, quantity: &str) -> Result<Option<f64>> {
+        Ok(self.read::<Truth>()?.iter().find(|truth| truth.quantity == quantity).map(|truth| truth.value))
+    }
+
+    /// The best possible score, where it is known for the metric that ranks the models.
+    pub fn ceiling(&self) -> Result<Option<f64>> {
+        Ok(self.truth("ceiling")?.filter(|_| self.metric() == "accuracy"))
+    }
+}

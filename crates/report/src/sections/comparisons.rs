@@ -1,0 +1,128 @@
+//! Statistical tests of any kind, each under the question that it answers.
+
+use artifact::Result;
+use artifact::records::Comparison;
+
+use super::Detail;
+use super::citations::Test;
+use crate::document::{Cell, Figure, Section, Table};
+use crate::figure::{Matrix, Square};
+use crate::groups::{distinct, grouped};
+use crate::results::{Results, TaskResults};
+use crate::words::{P, Style, capitalised, level, stopped};
+
+/// The places of the better and the worse of two models.
+type Pair = (usize, usize);
+
+/// The tests over all tasks, and those that have one row for each.
+pub fn of_run(results: &Results) -> Result<Section> {
+    let mut rows = results.of_task::<Comparison>("")?.to_vec();
+    for task in results.each_task() {
+        let comparisons = task.read::<Comparison>()?;
+        let tests = grouped(comparisons.iter(), |row| &row.test);
+        rows.extend(tests.iter().filter(|(_, rows)| rows.len() == 1).map(|(_, rows)| rows[0].clone()));
+    }
+    let mut section = Section::new("Tests");
+    for (test, rows) in grouped(&rows, |row| &*row.test) {
+        section.add(fold(results, test, &rows, None));
+    }
+    Ok(section)
+}
+
+pub fn of_task(task: &TaskResults) -> Result<Section> {
+    let (results, comparisons, standings) = (task.results, task.read::<Comparison>()?, task.standings()?);
+    let models: Vec<_> = standings.iter().filter(|row| row.rank.is_some()).map(|row| &*row.model).collect();
+    let place = |model: &Option<String>| models.iter().position(|other| Some(*other) == model.as_deref());
+    let pair = |row: &Comparison| place(&row.a).zip(place(&row.b)).map(|(a, b)| (a.min(b), a.max(b)));
+    let mut wants_figure = results.detail == Detail::Full && models.len() <= 60;
+    let mut section = Section::new("Comparisons");
+    for (test, rows) in grouped(comparisons.iter(), |row| &*row.test) {
+        let whole = rows.iter().filter(|row| row.stratum.is_none());
+        let pairs: Vec<_> = whole.filter_map(|row| Some((pair(row)?, *row))).collect();
+        if pairs.len() > 2 * models.len() {
+            if std::mem::take(&mut wants_figure) {
+                section.blocks.insert(0, all_pairs(results, test, &models, &pairs).into());
+            }
+            let mut leading: Vec<_> =
+                rows.into_iter().filter(|row| pair(row).is_none_or(|pair| pair.0 == 0)).collect();
+            leading.sort_by_key(|row| pair(row));
+            let note = "Only the leader's pairs are listed; evaluate/comparisons.parquet holds all pairs.";
+            section.add(fold(results, test, &leading, Some(note)));
+        } else if rows.len() > 1 || results.tasks.len() == 1 {
+            section.add(fold(results, test, &rows, None));
+        }
+    }
+    Ok(section.introduced(
+        "Each test answers its own question. Which models tie is the verdict's to say, as it allows for the \
+         leader having been picked from the same rows.",
+    ))
+}
+
+fn fold(results: &Results, test: &str, rows: &[&Comparison], note: Option<&str>) -> Section {
+    let (title, alpha) = (Test::named(test).title(), results.run.pipeline.evaluate.alpha);
+    let varies =
+        |field: fn(&Comparison) -> Option<&str>| distinct(rows.iter().map(|row| field(row))).len() > 1;
+    let (tasks_vary, methods_vary) = (varies(|row| row.task.as_deref()), varies(|row| Some(&row.method)));
+    let effects = distinct(rows.iter().filter_map(|row| row.effect_name.as_deref()));
+    let effect = if let [effect] = effects.as_slice() { effect } else { "effect" };
+    let is_significant = |row: &&Comparison| row.p_adjusted.or(row.p).is_some_and(|p| p < alpha);
+    let text = |text: &Option<String>| Cell::from(text.as_deref());
+    let number = |value: Option<f64>| Cell::number(value, Style::General);
+
+    let table = Table::of(format!("test-{test}"), &title, rows)
+        .marking(is_significant)
+        .column("Task", |row| tasks_vary.then(|| text(&row.task)))
+        .column("Measure", |row| text(&row.measure))
+        .column("Stratum", |row| text(&row.stratum))
+        .column("A", |row| text(&row.a))
+        .column("B", |row| text(&row.b))
+        .column("n", |row| row.n)
+        .column("Statistic", |row| number(row.statistic))
+        .column("df", |row| number(row.df))
+        .column("Second df", |row| number(row.df2))
+        .column("p", |row| p(row))
+        .column("Adjusted p", |row| row.p_adjusted.map(P::new))
+        .column("Kind of effect", |row| (effects.len() > 1).then(|| text(&row.effect_name)))
+        .column(&capitalised(effect), |row| Cell::number(row.effect, Style::Decimals(3)))
+        .column(&results.interval(), |row| Cell::interval(row.effect, row.low, row.high, Style::Decimals(3)))
+        .column("Method", |row| methods_vary.then(|| Cell::from(&*row.method)))
+        .notes(
+            rows.iter()
+                .any(is_significant)
+                .then(|| format!("Shaded rows differ at the {} level.", level(alpha))),
+        )
+        .notes(rows.first().filter(|_| !methods_vary).map(|row| format!("Method: {}", stopped(&row.method))))
+        .notes(note);
+    Section::new(title).with(table)
+}
+
+fn p(row: &Comparison) -> Option<P> {
+    let exact = row.log10_p.filter(|log10| log10.is_finite()).map(|log10| P { log10, is_bound: false });
+    exact.or(row.p.map(P::new))
+}
+
+/// A triangle with a square for each pair of models, in the order of the leaderboard.
+fn all_pairs(results: &Results, test: &str, models: &[&str], pairs: &[(Pair, &Comparison)]) -> Figure {
+    let alpha = results.run.pipeline.evaluate.alpha;
+    let square = |&((better, worse), row): &(Pair, &Comparison)| {
+        let shade = match row.p_adjusted.or(row.p)? {
+            p if p < alpha => 0.9,
+            _ if row.p? < alpha => 0.35,
+            _ => 0.03,
+        };
+        Some(Square { row: worse.checked_sub(1)?, column: better, shade, text: String::new() })
+    };
+    let matrix = Matrix {
+        rows: models[1..].to_vec(),
+        columns: models[..models.len() - 1].to_vec(),
+        titles: None,
+        squares: pairs.iter().filter_map(square).collect(),
+    };
+    let caption = format!(
+        "{} Dark pairs differ at the {} level after adjusting for all pairs, and mid-blue ones only before. \
+         Models are in the order of the leaderboard.",
+        Test::named(test).title(),
+        level(alpha)
+    );
+    Figure::new(format!("pairs-{test}"), caption, matrix.draw())
+}

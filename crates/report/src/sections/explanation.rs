@@ -1,0 +1,145 @@
+//! What the winner relies on, and a simple model that does as well.
+
+use artifact::Result;
+use artifact::records::{Coefficient, Dependence, Importance, TreeNode};
+
+use crate::document::{Block, Cell, Figure, Section, Table, Tone};
+use crate::figure::{self, Axis, Estimate, Mark, Pen, Plot, Series};
+use crate::groups::grouped;
+use crate::results::TaskResults;
+use crate::words::{Style, clipped};
+
+/// The most lines in a figure of named estimates.
+const MOST_LINES: usize = 15;
+
+pub fn importance(task: &TaskResults) -> Result<Section> {
+    let (importance, dependence) = (task.read::<Importance>()?, task.read::<Dependence>()?);
+    let mut section = Section::new("Importance");
+    let mut ranked: Vec<_> = importance.iter().collect();
+    ranked.sort_by(|a, b| b.importance.total_cmp(&a.importance));
+    if let Some(Importance { model, metric, .. }) = ranked.first() {
+        let (label, style) = (task.results.label(metric), task.results.style(metric));
+        let estimate = |row: &&Importance| Estimate {
+            label: row.column.clone(),
+            value: row.importance,
+            interval: Some((row.importance - row.sd, row.importance + row.sd)),
+            is_marked: true,
+        };
+        let estimates: Vec<_> = ranked.iter().take(MOST_LINES).map(estimate).collect();
+        let caption = format!(
+            "How much worse the {label} of {model} gets on held-out rows when a column is shuffled, with one \
+             standard deviation over the shuffles. Columns that carry the same information hide each other's worth."
+        );
+        let drawing = figure::intervals(&estimates, &format!("Loss of {label}"), style, Some(0.0), false);
+        section.add(Figure::new("importance", caption, drawing));
+        let table = Table::of(
+            "importances",
+            format!("Permutation importance for {model}, as a loss of {label}."),
+            &ranked,
+        )
+        .column("Column", |row| Cell::from(&*row.column))
+        .column("Importance", |row| Cell::number(row.importance, Style::Decimals(4)))
+        .column("SD", |row| Cell::number(row.sd, Style::Decimals(4)));
+        section.add(Section::new("Importance as a table").with(table));
+    }
+    let columns = grouped(dependence.iter(), |point| &*point.column);
+    section.add(
+        columns.iter().take(6).filter_map(|(_, points)| partial_dependence(task, points)).collect::<Vec<_>>(),
+    );
+    Ok(section)
+}
+
+fn partial_dependence(task: &TaskResults, points: &[&Dependence]) -> Option<Figure> {
+    let Dependence { model, column, level, .. } = points.first()?;
+    let is_shown =
+        |point: &&Dependence| task.task.positive.as_ref().is_none_or(|class| *class == point.class);
+    let mut classes = grouped(points.iter().copied().filter(is_shown), |point| &*point.class);
+    let swing = |points: &[&Dependence]| {
+        let (least, greatest) = figure::extent(points.iter().map(|point| point.probability));
+        greatest - least
+    };
+    let (all, room) = (classes.len(), if level.is_some() { 1 } else { Pen::SERIES.len() });
+    let mut caption = format!("Partial dependence of {model} on {}", clipped(column, 80));
+    if all > room {
+        classes.sort_by(|a, b| swing(&b.1).total_cmp(&swing(&a.1)));
+        classes.truncate(room);
+        caption += &format!(", for the {} that it moves most", if room == 1 { "class" } else { "classes" });
+    }
+    let label = match classes.as_slice() {
+        [] => return None,
+        [(class, _)] => format!("Probability of {class}"),
+        _ => "Probability".into(),
+    };
+    let drawing = if level.is_some() {
+        let estimate = |point: &&Dependence| {
+            Some(Estimate {
+                label: point.level.clone()?,
+                value: point.probability,
+                interval: None,
+                is_marked: true,
+            })
+        };
+        let estimates: Vec<_> = classes[0].1.iter().filter_map(estimate).take(MOST_LINES).collect();
+        figure::intervals(&estimates, &label, Style::General, Some(0.0), true)
+    } else {
+        let line = |((class, points), pen): (&(&str, Vec<&Dependence>), Pen)| {
+            let points = points.iter().filter_map(|point| Some((point.value?, point.probability)));
+            Series::new(if all > 1 { *class } else { "" }, points, pen, Mark::Line)
+        };
+        let series: Vec<_> = classes.iter().zip(Pen::SERIES).map(line).collect();
+        let drawn = || series.iter().flat_map(|series| &series.points);
+        let x = Axis::over(column, drawn().map(|point| point.0), Style::General);
+        let y = Axis::over(label, drawn().map(|point| point.1).chain([0.0]), Style::General).rounded();
+        Plot { x, y, series }.draw()
+    };
+    Some(Figure::new(format!("dependence-{column}"), caption + ".", drawing))
+}
+
+pub fn simple_model(task: &TaskResults) -> Result<Section> {
+    let (coefficients, nodes) = (task.read::<Coefficient>()?, task.read::<TreeNode>()?);
+    let mut section = Section::new("A simple model");
+    let folded = |rows: usize, title: String, table: Block| match rows {
+        0..=20 => table,
+        _ => Section::new(title).with(table).into(),
+    };
+    for (model, rows) in grouped(coefficients.iter(), |row| &*row.model) {
+        section.add(folded(rows.len(), format!("The coefficients of {model}"), weights(model, &rows)));
+    }
+    for (model, nodes) in grouped(nodes.iter(), |node| &*node.model) {
+        section.add(folded(nodes.len(), format!("The rules of {model}"), tree(model, &nodes)));
+    }
+    Ok(section
+        .introduced("A model that can be read and cannot be told apart from the leader, fitted on all rows."))
+}
+
+fn weights(model: &str, coefficients: &[&Coefficient]) -> Block {
+    const MOST_CLASSES: usize = 8;
+    let terms = grouped(coefficients.iter().copied(), |row| &*row.term);
+    let caption = format!("Coefficients of {model}, per unit of each term.");
+    let mut table =
+        Table::of(format!("coefficients-{model}"), caption, &terms).column("Term", |(term, _)| *term);
+    let classes = &terms[0].1;
+    for Coefficient { class, .. } in classes.iter().take(MOST_CLASSES) {
+        table = table.column_under("Class", class, |(_, rows)| {
+            rows.iter()
+                .find(|row| row.class == *class)
+                .map(|row| Cell::number(row.coefficient, Style::General))
+        });
+    }
+    let note = format!("The first {MOST_CLASSES} classes; refit/coefficients.parquet holds them all.");
+    table.notes((classes.len() > MOST_CLASSES).then_some(note)).into()
+}
+
+fn tree(model: &str, nodes: &[&TreeNode]) -> Block {
+    const INDENT: &str = "\u{2003}";
+    let caption = format!(
+        "The tree of {model}. Each rule narrows the one that it stands under; shaded rows are leaves."
+    );
+    Table::of(format!("rules-{model}"), caption, nodes)
+        .marking(|node| node.leaf)
+        .column("Rule", |node| INDENT.repeat(node.depth) + node.condition.as_deref().unwrap_or("all rows"))
+        .column("Predicts", |node| Cell::from(&*node.predicted).toned(Tone::Muted, !node.leaf))
+        .column("Rows", |node| node.rows)
+        .column("Share right", |node| Cell::number(node.share, Style::Percent))
+        .into()
+}

@@ -1,0 +1,141 @@
+//! Every model's scores on one task.
+
+use artifact::records::{Fit, SchemeScore, Score, Standing};
+use artifact::{EXTERNAL, MAJORITY, Result};
+
+use super::Detail;
+use crate::document::{Cell, Figure, Section, Table, Tone};
+use crate::figure::{self, Estimate};
+use crate::groups::{distinct, grouped};
+use crate::results::TaskResults;
+use crate::words::{Style, capitalised, listed, stopped};
+
+pub fn section(task: &TaskResults) -> Result<Section> {
+    let (results, standings, scores) = (task.results, task.standings()?, task.read::<Score>()?);
+    let (label, style) = (results.label(task.metric()), results.style(task.metric()));
+    let caption = format!("Models by {label} on held-out rows ({}).", task.task.design);
+    let mut table = Table::of("leaderboard", caption, &standings)
+        .marking(|row| row.tied)
+        .column("Rank", |row| row.rank)
+        .column("Model", |row| Cell::from(&*row.model).toned(Tone::Strong, row.rank == Some(1)))
+        .column(&capitalised(label), |row| Cell::number(row.value, style))
+        .column(&results.interval(), |row| Cell::interval(row.value, row.low, row.high, style))
+        .column("Standing", |row| standing(task, row));
+    for metric in beside(task) {
+        let scores: Vec<_> = scores.iter().filter(|score| score.metric == metric).collect();
+        let value = |row: &Standing| scores.iter().find(|score| score.model == row.model)?.value;
+        table = table.column(&results.heading(metric), |row| Cell::number(value(row), results.style(metric)));
+    }
+    table = table.column("Seconds", |row| Cell::number(row.seconds, Style::Decimals(3)));
+
+    let mut section = Section::new("Leaderboard").with(table.notes(notes(&standings)));
+    if results.detail == Detail::Full {
+        section.add(Section::new("The leaderboard as a figure").with(drawn(task, &standings)));
+        section.add(every_metric(task, &standings, &scores));
+    }
+    Ok(section)
+}
+
+/// The metrics that stand beside the one that ranks.
+fn beside(task: &TaskResults) -> Vec<&'static str> {
+    let metrics = match task.task.positive {
+        Some(_) => ["accuracy", "auc", "sensitivity", "specificity", "f1"],
+        None => ["accuracy", "balanced-accuracy", "auc", "f1-macro", "kappa"],
+    };
+    metrics.into_iter().filter(|metric| *metric != task.metric()).collect()
+}
+
+/// A few words on a model's place, and on any trouble in fitting it.
+pub fn standing(task: &TaskResults, row: &Standing) -> String {
+    let place = match task.verdict {
+        Some(verdict) if verdict.best == row.model => Some("leads"),
+        Some(verdict) if verdict.simplest == row.model => Some("tied, simplest"),
+        _ if row.tied => Some("tied"),
+        _ => (row.model == MAJORITY).then_some("baseline"),
+    };
+    let trouble = (row.status != Fit::OK).then_some(&*row.status);
+    place.into_iter().chain(trouble).collect::<Vec<_>>().join(", ")
+}
+
+fn notes(standings: &[Standing]) -> Vec<String> {
+    let reading = "Shaded rows, with a filled dot, cannot be told apart from the leader. Being picked flatters \
+                   the leader's score; the verdict's estimate corrects for that.";
+    let reasons = standings.iter().filter_map(|row| Some((row.reason.as_ref()?, &row.model)));
+    let explained = grouped(reasons, |row| row.0).into_iter().map(|(reason, rows)| {
+        format!("{}: {}", listed(&rows.iter().map(|row| row.1).collect::<Vec<_>>()), stopped(reason))
+    });
+    std::iter::once(reading.into()).chain(explained).collect()
+}
+
+fn drawn(task: &TaskResults, standings: &[Standing]) -> Vec<Figure> {
+    let Some(verdict) = task.verdict else { return Vec::new() };
+    let estimate = |row: &Standing| {
+        let (label, interval) = (row.model.clone(), row.low.zip(row.high));
+        Some(Estimate { label, value: row.value?, interval, is_marked: row.tied })
+    };
+    let estimates: Vec<_> = standings.iter().filter_map(estimate).take(100).collect();
+    let (label, style) = (task.results.heading(&verdict.metric), task.results.style(&verdict.metric));
+    let caption = format!(
+        "{label} with its {}. Filled dots tie with the leader; the dashed line is always guessing.",
+        task.results.interval()
+    );
+    vec![Figure::new("ranking", caption, figure::intervals(&estimates, &label, style, verdict.chance, false))]
+}
+
+/// Metrics go seven to a table, so that each fits a sheet of paper.
+fn every_metric(task: &TaskResults, standings: &[Standing], scores: &[Score]) -> Section {
+    let results = task.results;
+    let mut section = Section::new("Every metric of every model");
+    let mut metrics = grouped(scores, |score| &*score.metric);
+    metrics.retain(|(_, scores)| scores.iter().any(|score| score.value.is_some()));
+    for (part, metrics) in metrics.chunks(7).enumerate() {
+        let caption = format!("Scores on held-out rows{}.", if part > 0 { ", continued" } else { "" });
+        let mut table = Table::of(format!("metrics-{}", part + 1), caption, standings)
+            .marking(|row| row.tied)
+            .column("Model", |row| Cell::from(&*row.model));
+        for (metric, scores) in metrics {
+            let value = |row: &Standing| scores.iter().find(|score| score.model == row.model)?.value;
+            table =
+                table.column(&results.heading(metric), |row| Cell::number(value(row), results.style(metric)));
+        }
+        let reasons = metrics.iter().flat_map(|(_, scores)| scores).filter_map(|score| score.reason.as_ref());
+        let notes =
+            distinct(reasons).into_iter().take(8).map(|reason| format!("Left empty: {}", stopped(reason)));
+        section.add(table.notes(notes));
+    }
+    section.introduced("The interval of each score is in evaluate/scores.parquet.")
+}
+
+/// Scores on an external table, or on the splits that a test needs.
+pub fn schemes(task: &TaskResults) -> Result<Section> {
+    let (results, standings, scores) = (task.results, task.standings()?, task.read::<SchemeScore>()?);
+    let mut section = Section::new("Other splits");
+    for (scheme, scores) in grouped(scores.iter(), |score| &*score.scheme) {
+        let caption = match scheme {
+            EXTERNAL => "Scores on the external table, after training on all labelled rows.".into(),
+            _ => format!("Scores under the scheme {scheme}."),
+        };
+        let mut table = Table::of(format!("scheme-{scheme}"), caption, &standings)
+            .marking(|row| row.tied)
+            .column("Model", |row| Cell::from(&*row.model))
+            .notes(["The order and the shading are those of the leaderboard."]);
+        for metric in std::iter::once(task.metric()).chain(beside(task)) {
+            let style = results.style(metric);
+            let score =
+                |row: &Standing| scores.iter().find(|s| s.model == row.model && s.metric == metric).copied();
+            let interval = |score: &SchemeScore| Cell::interval(score.value, score.low, score.high, style);
+            table = table
+                .column(&results.heading(metric), |row| {
+                    score(row).map(|score| Cell::number(score.value, style))
+                })
+                .column(&results.interval(), |row| {
+                    score(row).filter(|_| metric == task.metric()).map(interval)
+                });
+        }
+        match scheme {
+            EXTERNAL => section.add(table),
+            _ => section.add(Section::new(format!("Scores under the scheme {scheme}")).with(table)),
+        }
+    }
+    Ok(section)
+}

@@ -1,0 +1,233 @@
+//! The methods, written from what was really run, and the command that repeats the run.
+
+use std::collections::BTreeSet;
+
+use artifact::records::{ColumnRole, Comparison, CurvePoint, Dependence, Importance, Model, Standing, Task};
+use artifact::{MAJORITY, Result, Run};
+
+use super::Detail;
+use super::citations::{self, Test, Work};
+use crate::document::{Block, Cell, Section, Table};
+use crate::groups::{distinct, grouped};
+use crate::results::{OfTask, Results};
+use crate::words::{count, counted, level, listed, stopped};
+
+pub fn section(results: &Results) -> Result<Section> {
+    let models = results.run.read::<Model>()?;
+    let mut methods = Methods { results, cited: BTreeSet::new() };
+    let paragraphs = [[methods.data()?, methods.training(&models)?], [methods.verdict(), methods.extras()?]];
+    let mut section = Section::new("Methods");
+    for sentences in paragraphs {
+        section.add(Block::Paragraph(sentences.concat().join(" ")));
+    }
+    let table = Table::of("models", "The models that were run.", &models)
+        .column("Model", |model| Cell::from(&*model.model))
+        .column("Family", |model| Cell::from(&*model.family))
+        .column("Description", |model| Cell::from(&*model.description));
+    Ok(section
+        .with(Section::new("The models").with(table))
+        .with(Block::Heading("References".into()))
+        .with(Block::References(methods.cited.iter().map(|work| work.entry.into()).collect()))
+        .with(Block::Heading("To repeat this run".into()))
+        .with(Block::Code(command(results.run))))
+}
+
+fn command(run: &Run) -> String {
+    let pipeline = run.path("provenance/pipeline.toml").to_string_lossy().into_owned();
+    let pipeline = if pipeline.starts_with('-') { format!("./{pipeline}") } else { pipeline };
+    format!("bakeoff run {}", shlex::try_quote(&pipeline).expect("a folder's name holds no nul"))
+}
+
+struct Methods<'a> {
+    results: &'a Results<'a>,
+    cited: BTreeSet<Work>,
+}
+
+impl Methods<'_> {
+    fn data(&self) -> Result<Vec<String>> {
+        let tasks = &self.results.tasks;
+        let mut sentences = Vec::new();
+        if let [task] = tasks.as_slice() {
+            sentences.push(format!(
+                "We predicted {} ({}) from {} in {}.",
+                task.target,
+                counted(task.classes.len(), "class"),
+                counted(task.predictors, "predictor"),
+                counted(task.rows, if task.synthetic { "synthetic row" } else { "row" })
+            ));
+            let columns = self.results.of_task::<ColumnRole>(&task.task)?;
+            let dropped: Vec<_> =
+                columns.iter().filter(|row| row.role == "dropped").map(|row| &row.column).collect();
+            if !dropped.is_empty() {
+                sentences.push(format!("We set aside {}.", listed(&dropped)));
+            }
+        } else {
+            let rows = || tasks.iter().map(|task| task.rows);
+            let (fewest, most) = (count(rows().min().unwrap_or(0)), count(rows().max().unwrap_or(0)));
+            let sizes = if fewest == most { most } else { format!("{fewest} to {most}") };
+            sentences.push(format!(
+                "We studied {} of {sizes} rows each.",
+                counted(tasks.len(), "classification task")
+            ));
+            let synthetic: Vec<_> = tasks.iter().filter(|task| task.synthetic).collect();
+            if !synthetic.is_empty() {
+                sentences.push(format!("The data{} are synthetic.", self.of(&synthetic)));
+            }
+        }
+        let unlabelled: usize = tasks.iter().map(|task| task.unlabelled_rows).sum();
+        if unlabelled > 0 {
+            sentences.push(format!("We left out {} without a label.", counted(unlabelled, "row")));
+        }
+        for (credit, tasks) in grouped(tasks, |task| &task.credit) {
+            sentences.extend(
+                credit.iter().map(|credit| format!("Source{}: {}", self.of(&tasks), stopped(credit))),
+            );
+        }
+        Ok(sentences)
+    }
+
+    fn training(&self, models: &[Model]) -> Result<Vec<String>> {
+        let (results, pipeline) = (self.results, &self.results.run.pipeline);
+        let learners: Vec<_> = models.iter().filter(|model| model.model != MAJORITY).collect();
+        let mut sentences = vec![format!(
+            "Using bakeoff {} with seed {}, we compared {} ({}) and a baseline that always guesses the commonest class.",
+            env!("CARGO_PKG_VERSION"),
+            pipeline.seed,
+            counted(learners.len(), "classifier"),
+            match learners.len() {
+                0..=6 => listed(&learners.iter().map(|model| &model.model).collect::<Vec<_>>()),
+                _ => format!(
+                    "from the families {}",
+                    listed(&distinct(learners.iter().map(|model| &model.family)))
+                ),
+            }
+        )];
+        for (design, tasks) in grouped(&results.tasks, |task| &task.design) {
+            sentences.push(format!("The scores{} come from {design}.", self.of(&tasks)));
+        }
+        sentences.push(
+            "All models had the same splits, and preprocessing was fitted on the training rows alone.".into(),
+        );
+        let settings: Vec<_> =
+            pipeline.train.preprocess.iter().map(|(key, value)| format!("{key} = {value}")).collect();
+        if !settings.is_empty() {
+            sentences.push(format!("It was set to {}.", listed(&settings)));
+        }
+        let mut unscored = Vec::new();
+        for task in results.each_task() {
+            unscored.extend(
+                task.read::<Standing>()?.iter().filter(|row| row.rank.is_none()).map(|row| row.model.clone()),
+            );
+        }
+        if !unscored.is_empty() {
+            let extent = if results.tasks.len() > 1 { "On at least one task, no" } else { "No" };
+            sentences.push(format!("{extent} score was obtained for {}.", listed(&distinct(unscored))));
+        }
+        let external: Vec<_> = results.tasks.iter().filter(|task| task.external_rows > 0).collect();
+        if !external.is_empty() {
+            let tasks = self.of(&external);
+            sentences.push(format!(
+                "The models{tasks} were also trained on all rows and scored on an external table."
+            ));
+        }
+        Ok(sentences)
+    }
+
+    fn verdict(&mut self) -> Vec<String> {
+        let (results, settings) = (self.results, &self.results.run.pipeline.evaluate);
+        let metrics = distinct(results.verdicts.iter().map(|verdict| results.label(&verdict.metric)));
+        let units = match results.tasks.iter().filter(|task| task.group.is_some()).count() {
+            0 => "rows",
+            grouped if grouped == results.tasks.len() => "subjects",
+            _ => "subjects or rows",
+        };
+        let confidence = level(1.0 - settings.alpha);
+        let mut sentences = vec![
+            format!("Models were ranked by {} on the held-out rows.", listed(&metrics)),
+            format!(
+                "The {confidence} interval of a bounded score is Wilson's, at an effective number of {units}{}, \
+                 and is widened wherever splits train on one another's test rows{}.",
+                self.cite(citations::KORN),
+                self.cite(citations::BENGIO)
+            ),
+            format!(
+                "A bootstrap of the held-out predictions over {units} corrected the leader's score for its having \
+                 been selected{}, tested it against the baseline, and gave a {confidence} confidence set for the \
+                 best model, whose members we call tied.",
+                self.cite(citations::TSAMARDINOS)
+            ),
+        ];
+        if results.verdicts.iter().any(|verdict| verdict.permutation_p.is_some()) {
+            let (shuffles, source) =
+                (counted(settings.permutations, "permutation"), self.cite(citations::OJALA));
+            sentences.push(format!("The whole search was repeated on {shuffles} of the labels{source}."));
+        }
+        sentences
+    }
+
+    /// What is reported beside the verdict.
+    fn extras(&mut self) -> Result<Vec<String>> {
+        let mut sentences = self.tests()?;
+        if self.shows(|point: &CurvePoint| point.curve == super::curves::DECISION)? {
+            sentences.push(format!("Decision curves show net benefit{}.", self.cite(citations::VICKERS)));
+        }
+        let mut explanations = Vec::new();
+        if self.shows(|_: &Importance| true)? {
+            explanations
+                .push(format!("permutation importance on held-out rows{}", self.cite(citations::BREIMAN)));
+        }
+        if self.shows(|_: &Dependence| true)? {
+            explanations.push(format!("partial dependence{}", self.cite(citations::FRIEDMAN)));
+        }
+        if !explanations.is_empty() {
+            sentences.push(format!("We examined the leader by {}.", listed(&explanations)));
+        }
+        Ok(sentences)
+    }
+
+    fn tests(&mut self) -> Result<Vec<String>> {
+        let (mut tests, mut is_adjusted) = (Vec::new(), false);
+        for task in self.results.tasks.iter().map(|task| &*task.task).chain([""]) {
+            let comparisons = self.results.of_task::<Comparison>(task)?;
+            tests.extend(distinct(comparisons.iter().map(|row| &row.test)).into_iter().cloned());
+            is_adjusted |= comparisons.iter().any(|row| row.p_adjusted.is_some());
+        }
+        let describe = |test: &String| {
+            let Test { name, source, .. } = Test::named(test);
+            format!("{name}{}", source.map(|work| self.cite(work)).unwrap_or_default())
+        };
+        let tests = distinct(tests.iter().map(describe));
+        let mut sentences = Vec::new();
+        if !tests.is_empty() {
+            sentences.push(format!("We also report {}.", listed(&tests)));
+        }
+        if is_adjusted {
+            sentences.push(format!("Adjusted p-values are Holm's{}.", self.cite(citations::HOLM)));
+        }
+        Ok(sentences)
+    }
+
+    fn cite(&mut self, work: Work) -> String {
+        self.cited.insert(work);
+        format!(" ({})", work.short)
+    }
+
+    /// Which tasks a sentence is about, where that is not all of them.
+    fn of(&self, tasks: &[&Task]) -> String {
+        let names: Vec<_> = tasks.iter().map(|task| &task.task).collect();
+        if names.len() == self.results.tasks.len() {
+            String::new()
+        } else {
+            format!(" of {}", listed(&names))
+        }
+    }
+
+    /// Whether the page shows such a record, among those that need full detail.
+    fn shows<R: OfTask>(&self, is_wanted: impl Fn(&R) -> bool) -> Result<bool> {
+        let mut found = false;
+        for task in self.results.each_task().filter(|_| self.results.detail == Detail::Full) {
+            found |= task.read::<R>()?.iter().any(&is_wanted);
+        }
+        Ok(found)
+    }
+}

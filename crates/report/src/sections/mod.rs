@@ -1,0 +1,148 @@
+//! What the page says. A section is a function in one of the lists below; an empty one is left out.
+
+mod citations;
+mod comparisons;
+mod confusion;
+mod curves;
+mod data;
+mod explanation;
+mod findings;
+mod leaderboard;
+mod methods;
+mod overview;
+mod profiles;
+mod published;
+mod subgroups;
+mod sweep;
+mod verdict;
+
+use artifact::Result;
+pub use leaderboard::standing;
+pub use overview::name as task_name;
+pub use sweep::points as sweep_points;
+
+use crate::document::{Block, Page, Section};
+use crate::results::{Results, TaskResults};
+use crate::words::{clipped, counted};
+
+type RunSection = fn(&Results) -> Result<Section>;
+type TaskSection = fn(&TaskResults) -> Result<Section>;
+
+/// The opening of a page with several tasks.
+const OPENING: &[RunSection] = &[overview::verdicts, findings::of_run];
+
+/// What a study adds.
+const STUDY: &[RunSection] = &[published::tables, profiles::clicks, sweep::figures];
+
+/// What is said of several tasks together.
+const ACROSS: &[RunSection] = &[overview::scores, overview::ranks, comparisons::of_run];
+
+/// What is said of each task, with the least detail at which it appears.
+const TASK: &[(Detail, TaskSection)] = &[
+    (Detail::Least, verdict::section),
+    (Detail::Full, findings::of_task),
+    (Detail::Least, leaderboard::section),
+    (Detail::Brief, leaderboard::schemes),
+    (Detail::Brief, comparisons::of_task),
+    (Detail::Brief, confusion::section),
+    (Detail::Brief, curves::section),
+    (Detail::Brief, subgroups::section),
+    (Detail::Full, explanation::importance),
+    (Detail::Full, explanation::simple_model),
+    (Detail::Full, data::section),
+];
+
+/// A count or a score of fewer rows than this could point to a person, so the page leaves it out.
+const SMALLEST_GROUP: usize = 5;
+
+/// How much is said of each task.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Detail {
+    Overview,
+    Least,
+    Brief,
+    Full,
+}
+
+impl Detail {
+    pub fn for_tasks(tasks: usize) -> Self {
+        match tasks {
+            0..=8 => Self::Full,
+            9..=24 => Self::Brief,
+            25..=200 => Self::Least,
+            _ => Self::Overview,
+        }
+    }
+
+    pub fn less(self) -> Option<Self> {
+        [Self::Brief, Self::Least, Self::Overview].into_iter().find(|other| *other < self)
+    }
+
+    /// How many of the best models have their confusion matrices and curves shown.
+    fn leaders(self) -> usize {
+        if self == Self::Full { 3 } else { 1 }
+    }
+}
+
+pub fn page(results: &Results) -> Result<Page> {
+    let all = |list: &[RunSection]| list.iter().map(|section| section(results)).collect::<Result<Vec<_>>>();
+    let mut sections = match results.each_task().collect::<Vec<_>>().as_slice() {
+        [task] => vec![of_task(task)?, all(STUDY)?],
+        _ => vec![all(OPENING)?, all(STUDY)?, all(ACROSS)?, vec![task_by_task(results)?]],
+    };
+    sections.push(vec![methods::section(results)?]);
+
+    let pipeline = &results.run.pipeline;
+    let about = pipeline.report.about.iter().flat_map(|about| about.split("\n\n"));
+    Ok(Page {
+        title: pipeline.report.title.clone().unwrap_or_else(|| pipeline.name.clone()),
+        subtitle: subtitle(results),
+        about: about.map(String::from).collect(),
+        sections: sections.into_iter().flatten().filter(|section| !section.is_empty()).collect(),
+    })
+}
+
+fn of_task(task: &TaskResults) -> Result<Vec<Section>> {
+    TASK.iter().filter(|(least, _)| *least <= task.results.detail).map(|(_, section)| section(task)).collect()
+}
+
+/// A fold for each task. Its files carry the task's name.
+fn task_by_task(results: &Results) -> Result<Section> {
+    let mut all = Section::new("Task by task");
+    for task in results.each_task() {
+        let mut fold = Section::new(overview::name(task.task));
+        for section in of_task(&task)?.into_iter().filter(|section| !section.is_empty()) {
+            fold.add(Block::Heading(section.title));
+            fold.blocks.extend(section.blocks);
+        }
+        for mut exhibit in fold.exhibits() {
+            exhibit.name().insert_str(0, &format!("{}-", task.task.task));
+        }
+        all.add(fold);
+    }
+    Ok(match results.detail {
+        Detail::Full => all,
+        _ => all.introduced(
+            "With this many tasks the page gives less of each; the run's Parquet files hold the rest.",
+        ),
+    })
+}
+
+fn subtitle(results: &Results) -> String {
+    let synthetic = results.tasks.iter().filter(|task| task.synthetic).count();
+    let subject = match results.tasks.as_slice() {
+        [task] => format!(
+            "Predicting {} from {}: {}, {}.",
+            clipped(&task.target, 120),
+            counted(task.predictors, "column"),
+            counted(task.rows, "row"),
+            counted(task.classes.len(), "class")
+        ),
+        tasks => format!("Classifiers compared on {}.", counted(tasks.len(), "task")),
+    };
+    match synthetic {
+        0 => subject,
+        _ if synthetic == results.tasks.len() => format!("{subject} The data are synthetic."),
+        _ => format!("{subject} The data of {} are synthetic.", counted(synthetic, "task")),
+    }
+}

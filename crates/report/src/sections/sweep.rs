@@ -1,0 +1,104 @@
+//! Scores against a quantity that the simulator varies between tasks.
+
+use artifact::records::{Standing, SweepPoint};
+use artifact::{Error, Result};
+
+use crate::document::{Cell, Figure, Section, Table};
+use crate::figure::{Axis, Mark, Pen, Plot, Series};
+use crate::groups::{distinct, grouped};
+use crate::results::Results;
+use crate::words::{Style, capitalised};
+
+pub fn figures(results: &Results) -> Result<Section> {
+    let Some(quantity) = &results.run.pipeline.report.sweep else { return Ok(Section::new("")) };
+    let points = points(results)?;
+    let metric = results.verdicts.first().map_or("", |verdict| &verdict.metric);
+    let (label, style) = (results.heading(metric), results.style(metric));
+    let x = Axis::over(capitalised(quantity), points.iter().map(|point| point.at), Style::General).rounded();
+    let y = Axis::over(&label, points.iter().map(|point| point.score), style).rounded();
+    let models = distinct(points.iter().filter_map(|point| point.model.as_deref()));
+    let averaged = if points.iter().any(|point| point.tasks > 1) {
+        ", averaged over the tasks at each value"
+    } else {
+        ""
+    };
+
+    let mut figures = Vec::new();
+    let mut tables = Section::new("The same as tables");
+    for (series, points) in grouped(&points, |point| &*point.series) {
+        let (name, tasks) = match series {
+            "" => ("sweep".into(), String::new()),
+            _ => (format!("sweep-{series}"), format!(" on the {series} tasks")),
+        };
+        let caption = format!("{label} against {quantity}{tasks}{averaged}.");
+        let lines = grouped(points.iter().copied(), |point| point.model.as_deref());
+        let plot = Plot {
+            x: x.clone(),
+            y: y.clone(),
+            series: lines.iter().map(|line| drawn(line, &models)).collect(),
+        };
+        figures.push(Figure::new(&name, &caption, plot.draw()));
+
+        let mut table =
+            Table::of(name + "-scores", caption, &lines).column("Model", |line| line.0.unwrap_or("ceiling"));
+        for at in distinct(points.iter().map(|point| point.at.to_bits())).into_iter().map(f64::from_bits) {
+            table = table.column_under(&capitalised(quantity), &Style::General.show(at), |(_, points)| {
+                points.iter().find(|point| point.at == at).map(|point| Cell::number(point.score, style))
+            });
+        }
+        tables.add(table);
+    }
+    Ok(Section::new(format!("{label} against {quantity}")).with(figures).with(tables))
+}
+
+/// A model keeps its pen from figure to figure. Those beyond the palette are grey and unnamed.
+fn drawn((model, points): &(Option<&str>, Vec<&SweepPoint>), models: &[&str]) -> Series {
+    let points = points.iter().map(|point| (point.at, point.score));
+    let Some(model) = *model else {
+        return Series::new("ceiling", points, Pen { width: 1.2, ..Pen::BOLD }, Mark::Line);
+    };
+    match models.iter().zip(Pen::SERIES).find(|(other, _)| **other == model) {
+        Some((_, pen)) => Series::new(model, points, pen, Mark::DottedLine),
+        None => Series::new("", points, Pen::BACKGROUND, Mark::Line),
+    }
+}
+
+/// Each series' points, in order of the quantity.
+pub fn points(results: &Results) -> Result<Vec<SweepPoint>> {
+    let report = &results.run.pipeline.report;
+    let Some(quantity) = &report.sweep else { return Ok(Vec::new()) };
+    let (mut points, all_tasks) = (Vec::new(), vec![String::new()]);
+    for series in if report.series.is_empty() { &all_tasks } else { &report.series } {
+        let before = points.len();
+        for task in results.each_task().filter(|task| task.task.task.contains(series)) {
+            let Some(at) = task.truth(quantity)? else { continue };
+            let score = |row: Standing| Some((Some(row.model), row.value?));
+            let scores = task.ceiling()?.map(|ceiling| (None, ceiling)).into_iter();
+            let scores = scores.chain(task.standings()?.into_iter().filter_map(score));
+            points.extend(scores.map(|(model, score)| SweepPoint {
+                series: series.clone(),
+                model,
+                at,
+                score,
+                tasks: 1,
+            }));
+        }
+        if points.len() == before {
+            let named =
+                if series.is_empty() { String::new() } else { format!(" whose name holds `{series}`") };
+            return Err(Error::input(format!(
+                "no task{named} has a `{quantity}` in gen/truths.parquet; change `sweep` or `series` under [report]"
+            )));
+        }
+        points[before..].sort_by(|a, b| a.at.total_cmp(&b.at));
+    }
+    let mean = |(_, alike): (_, Vec<&SweepPoint>)| SweepPoint {
+        score: alike.iter().map(|point| point.score).sum::<f64>() / alike.len() as f64,
+        tasks: alike.len(),
+        ..alike[0].clone()
+    };
+    Ok(grouped(&points, |point| (&point.series, &point.model, point.at.to_bits()))
+        .into_iter()
+        .map(mean)
+        .collect())
+}
