@@ -6,7 +6,7 @@ use arrow_array::{ArrayRef, Float64Array, Int32Array};
 use rayon::prelude::*;
 
 use crate::cell::batch;
-use crate::records::{Fit, Task};
+use crate::records::{Fit, Task, Trial};
 use crate::table::{coded_text, integer_runs, integers, text_runs};
 use crate::{Error, MISSING, Output, ROW, Record, Result, Run, file_name};
 
@@ -54,7 +54,7 @@ fn score_column(class: &str) -> String {
 
 impl Output<'_> {
     /// The file of fits comes last, so that it vouches for the whole part.
-    pub fn write_part(&self, part: &Part, task: &Task, blocks: &[Predictions]) -> Result<()> {
+    pub fn write_part(&self, part: &Part, task: &Task, blocks: &[Predictions], trials: &[Trial]) -> Result<()> {
         let text = |field: fn(&Fit) -> &str| {
             text_runs(blocks.iter().map(|block| (field(&block.fit), block.rows.len())))
         };
@@ -83,6 +83,9 @@ impl Output<'_> {
         });
         let columns = fixed.into_iter().map(|(name, array)| (name.to_owned(), array)).chain(scores);
         self.write_batches(&part.predictions_path(), [batch(columns)])?;
+        if !trials.is_empty() {
+            self.write_to(&part.path::<Trial>(), trials)?;
+        }
         let fits: Vec<_> = blocks.iter().map(|block| block.fit.clone()).collect();
         self.write_to(&part.path::<Fit>(), &fits)
     }
@@ -91,6 +94,7 @@ impl Output<'_> {
     pub fn keep_part(&self, part: &Part) {
         self.keep(&part.predictions_path());
         self.keep(&part.path::<Fit>());
+        self.earlier(&part.path::<Trial>()).iter().for_each(|trials| self.keep(trials));
     }
 }
 

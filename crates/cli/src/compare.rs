@@ -27,6 +27,9 @@ pub struct Args {
     /// Models, families (svm) and sets (classic, default, all); see `bakeoff models`
     #[arg(long, value_name = "LIST", value_delimiter = ',', default_value = "default")]
     models: Vec<String>,
+    /// Add a tuned model for each family, scored in nested folds; --repeats then defaults to 1
+    #[arg(long)]
+    tune: bool,
     /// Run even the models that are estimated to take hours
     #[arg(long)]
     insist: bool,
@@ -149,6 +152,7 @@ impl Args {
         let table: Vec<_> = self.tables.iter().map(|path| self.source(path)).collect();
         let ScoringFlags { folds, repeats, holdout, leave_one_group_out, alpha, permutations, .. } =
             self.scoring;
+        let repeats = repeats.or(self.tune.then_some(1));
         Pipeline {
             name: match &table[..] {
                 [first, _, _, _, ..] => format!("{}-and-{}-more", first.name(), table.len() - 1),
@@ -158,7 +162,8 @@ impl Args {
             splits: Splits { folds, repeats, holdout, leave_one_group_out, ..Splits::default() },
             train: Train {
                 models: self.models.clone(),
-                insist: self.insist,
+                tune: self.tune,
+ insist: self.insist,
                 preprocess: self.preprocess.table(),
                 ..Train::default()
             },

@@ -60,6 +60,7 @@ pub fn run(args: Args) -> Result<()> {
 pub fn schema() -> String {
     let mut generator = schemars::SchemaGenerator::default();
     let preprocess = generator.subschema_for::<learn::preprocess::Preprocess>().to_value();
+    let tuning = generator.subschema_for::<learn::tune::Tuning>().to_value();
     let mut families = <learn::Settings as schemars::JsonSchema>::json_schema(&mut generator).to_value();
     let mut schema = generator.into_root_schema_for::<Pipeline>().to_value();
     let own = json!({
@@ -67,6 +68,8 @@ pub fn schema() -> String {
         "description": {"type": "string"},
         "like": {"type": "string", "description": "The model whose settings these start from."},
         "preprocess": preprocess,
+        "tune": tuning,
+        "tasks": {"type": "array", "items": {"type": "string"}},
     });
     let mut forms = families["oneOf"].as_array_mut().map(std::mem::take).unwrap_or_default();
     for form in &mut forms {

@@ -4,6 +4,7 @@ use learn::{Learner, Preset, Settings, catalogue};
 
 const FOOTER: &str = "\
 --models takes models, families and the sets `default`, `classic` and `all`; `majority` always runs.
+--tune adds `<family>-tuned` for each family among them, and --models takes those names too.
 A pipeline can define further models with any settings; `bakeoff schema` lists the settings.";
 
 pub fn listing() -> String {

@@ -36,6 +36,8 @@ pub struct Dataset {
     /// Each row's index into `classes`.
     pub labels: Vec<u32>,
     pub classes: Vec<String>,
+    /// The positive class, for a tuning metric that needs one.
+    pub positive: Option<usize>,
     /// Each row's subject.
     pub groups: Option<Vec<u32>>,
 }
@@ -48,6 +50,7 @@ impl Dataset {
             features: self.features.take_rows(rows),
             labels: take(&self.labels),
             classes: self.classes.clone(),
+            positive: self.positive,
             groups: self.groups.as_deref().map(take),
         }
     }

@@ -35,6 +35,7 @@ pub mod simd;
 pub mod subspace;
 pub mod svm;
 mod train;
+pub mod tune;
 pub mod tree;
 mod varying;
 

@@ -6,8 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::majority::MajorityFit;
 use crate::preprocess::{Preprocess, Preprocessor};
+use crate::tune::Tuning;
 use crate::{
-    Dataset, Error, Features, Fit, Inputs, Learner, Matrix, Result, Scored, Settings, Train, argmax,
+    Dataset, Error, Features, Fit, Inputs, Learner, Matrix, Result, Scored, Settings, Shape, Train, argmax,
 };
 
 /// Everything that decides a fit, apart from the rows and the seed.
@@ -15,23 +16,34 @@ use crate::{
 pub struct Model {
     pub settings: Settings,
     pub preprocess: Preprocess,
+    /// Set when the settings are only the start of a search.
+    pub tune: Option<Tuning>,
 }
 
 impl From<Settings> for Model {
     fn from(settings: Settings) -> Self {
-        Self { settings, preprocess: Preprocess::default() }
+        Self { settings, preprocess: Preprocess::default(), tune: None }
     }
 }
 
 impl Model {
     /// Refuses a setting that is out of range.
     pub fn check(&self) -> Result<()> {
-        self.settings.check().and(self.preprocess.check())
+        self.settings.check().and(self.preprocess.check())?;
+        self.tune.as_ref().map_or(Ok(()), |tuning| tuning.check(self))
+    }
+
+    /// [`Learner::cost`], for every fit that tuning makes.
+    pub fn cost(&self, shape: Shape) -> f64 {
+        self.settings.cost(shape) * self.tune.as_ref().map_or(1, Tuning::fits) as f64
     }
 
     /// Trains on the given rows of `data`, with `memory` bytes for caches.
     pub fn fit(&self, data: &Dataset, rows: &[u32], seed: Seed, memory: usize) -> Result<Trained> {
-        self.prepare(data, rows, seed, memory)?.fit(&self.settings)
+        match &self.tune {
+            Some(tuning) => tuning.run(self, data, rows, seed, memory)?.model.fit(data, rows, seed, memory),
+            None => self.prepare(data, rows, seed, memory)?.fit(&self.settings),
+        }
     }
 
     /// Does the part of training that comes before the learner. No other row of `data` is read.
@@ -43,7 +55,7 @@ impl Model {
         // Learners settle ties by row order, and a file sorted by class must not sway them.
         let mut rows = rows.to_vec();
         rows.shuffle(&mut seed.child("row order").rng());
-        let Dataset { features, mut labels, classes, groups } = data.take_rows(&rows);
+        let Dataset { features, mut labels, classes, groups, .. } = data.take_rows(&rows);
         let present = renumber(&mut labels, classes.len());
         let (preprocessor, inputs) = Preprocessor::fit(&self.preprocess, features, &labels, seed);
 
@@ -64,7 +76,8 @@ impl Model {
 
     /// Whether one [`Prepared`] serves both models.
     pub fn prepares_like(&self, other: &Self) -> bool {
-        self.preprocess == other.preprocess && self.weighs_costs() == other.weighs_costs()
+        let neither_is_tuned = self.tune.is_none() && other.tune.is_none();
+        neither_is_tuned && self.preprocess == other.preprocess && self.weighs_costs() == other.weighs_costs()
     }
 
     /// Margins give no expected cost, so their learners take the costs as class weights.

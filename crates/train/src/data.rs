@@ -28,12 +28,13 @@ impl TaskData {
     }
 
     fn from_table(table: Table, task: &Task, predictors: Vec<String>) -> Option<Self> {
-        let hash = artifact::hash(&(table.hash(), &task.target, &task.classes, &task.group, &predictors));
+        let hash = artifact::hash(&(table.hash(), &task.target, &task.classes, &task.positive, &task.group, &predictors));
         let rows = table.rows();
         let mut columns: std::collections::HashMap<_, _> =
             table.columns.into_iter().map(|column| (column.name, column.values)).collect();
         let labels =
             columns.get(&task.target)?.codes_in(&task.classes).filter(|labels| !labels.contains(&MISSING))?;
+        let positive = task.classes.iter().position(|class| task.positive.as_ref() == Some(class));
         let groups = match &task.group {
             Some(group) => Some(sorted_codes(columns.get(group)?)?.1),
             None => None,
@@ -45,7 +46,7 @@ impl TaskData {
             ..Matrix::from_fn(rows, numbers.len(), |i, j| numbers[j][i]).into()
         };
         Some(Self {
-            dataset: Dataset { features, labels, classes: task.classes.clone(), groups },
+            dataset: Dataset { features, labels, classes: task.classes.clone(), positive, groups },
             predictors,
             levels,
             hash,

@@ -4,12 +4,13 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 use std::time::Instant;
 
-use artifact::records::{Fit, Task};
+use artifact::records::{Fit, Task, Trial};
 use artifact::{Output, Part, Predictions, Result, Run, Split};
-use learn::{Dataset, Inputs, Prediction, Prepared};
+use learn::tune::Tuned;
+use learn::{Dataset, Inputs, Model, Prediction, Prepared};
 use seed::Seed;
 
-use crate::Entry;
+use crate::{Entry, trials};
 
 /// A variant's data, made when its first job starts.
 pub(crate) type LazyDataset<'a> = LazyLock<Arc<Dataset>, Box<dyn FnOnce() -> Arc<Dataset> + Send + 'a>>;
@@ -36,57 +37,74 @@ pub(crate) struct Shared<'a> {
 pub(crate) struct OpenPart<'a> {
     pub part: Part,
     pub task: &'a Task,
-    pub blocks: Mutex<Vec<Predictions>>,
+    pub predictors: Arc<[String]>,
+    pub results: Mutex<Vec<(Predictions, Vec<Trial>)>>,
 }
+
+/// A model's predictions, and the search that led to them.
+type Outcome = learn::Result<(Prediction, Option<Tuned>)>;
 
 impl Job<'_> {
     pub fn run(self, run: &Run, output: &Output) -> Result<()> {
         let Self { fits, shared, part, .. } = self;
-        let (skipped, wanted): (Vec<_>, Vec<_>) =
-            fits.into_iter().partition(|(_, fit)| fit.status == Fit::SKIPPED);
-        let (entries, fits): (Vec<_>, Vec<_>) = wanted.into_iter().unzip();
+        let (skipped, wanted): (Vec<_>, Vec<_>) = fits.into_iter().partition(|(_, fit)| fit.status == Fit::SKIPPED);
+        let (models, fits): (Vec<_>, Vec<_>) = wanted.into_iter().map(|(entry, fit)| (&entry.model, fit)).unzip();
         let start = Instant::now();
-        let outcomes = shared.predict(&entries, run.options.memory / rayon::current_num_threads());
-        let seconds = start.elapsed().as_secs_f64() / entries.len().max(1) as f64;
-        let blocks = fits
-            .into_iter()
-            .zip(outcomes)
-            .map(|(fit, outcome)| shared.block(Fit { seconds, ..fit }, outcome));
-        let blocks: Vec<_> = blocks
-            .chain(skipped.into_iter().map(|(_, fit)| Predictions { fit, ..Predictions::default() }))
-            .collect();
-        drop(shared);
+        let outcomes = shared.outcomes(&models, run.options.memory / rayon::current_num_threads());
+        let seconds = start.elapsed().as_secs_f64() / models.len().max(1) as f64;
 
-        part.blocks.lock().expect("no panic holds the part").extend(blocks);
-        let Some(OpenPart { part, task, blocks }) = Arc::into_inner(part) else { return Ok(()) };
-        let mut blocks = blocks.into_inner().expect("no panic holds the part");
-        blocks.sort_by(|a, b| a.fit.address().cmp(&b.fit.address()));
-        output.write_part(&part, task, &blocks)
+        let mut results: Vec<_> = skipped.into_iter().map(|(_, fit)| (Predictions { fit, ..Predictions::default() }, Vec::new())).collect();
+        for (fit, outcome) in fits.into_iter().zip(outcomes) {
+            let tuned = outcome.as_ref().ok().and_then(|(_, tuned)| tuned.as_ref());
+            let trials = tuned.map(|tuned| trials::records(&fit, tuned, &part.predictors)).unwrap_or_default();
+            results.push((shared.block(Fit { seconds, ..fit }, outcome.map(|(prediction, _)| prediction)), trials));
+        }
+        drop(shared);
+        part.results.lock().expect("no panic holds the part").extend(results);
+        Arc::into_inner(part).map_or(Ok(()), |part| part.write(output))
+    }
+}
+
+impl OpenPart<'_> {
+    fn write(self, output: &Output) -> Result<()> {
+        let mut results = self.results.into_inner().expect("no panic holds the part");
+        results.sort_by(|(a, _), (b, _)| a.fit.address().cmp(&b.fit.address()));
+        let (blocks, trials): (Vec<_>, Vec<_>) = results.into_iter().unzip();
+        output.write_part(&self.part, self.task, &blocks, &trials.concat())
     }
 }
 
 impl Shared<'_> {
-    fn predict(&self, entries: &[&Entry], memory: usize) -> Vec<learn::Result<Prediction>> {
-        let Some(first) = entries.first() else { return Vec::new() };
-        let attempt = || {
-            let (prepared, test) =
-                self.prepared.get_or_init(|| self.prepare(first, memory)).as_ref().map_err(Clone::clone)?;
-            let settings: Vec<_> = entries.iter().map(|entry| &entry.model.settings).collect();
-            Ok(prepared.fit_and_predict(&settings, test))
+    fn outcomes(&self, models: &[&Model], memory: usize) -> Vec<Outcome> {
+        let attempt = || match models {
+            [] => Ok(Vec::new()),
+            // A tuned model prepares like no other, so it has its job to itself.
+            [model @ Model { tune: Some(tuning), .. }] => {
+                let tuned = tuning.run(model, &self.data, &self.training_rows(), self.seed, memory)?;
+                let prediction = self.predict(&[&tuned.model], memory)?.remove(0)?;
+                Ok(vec![Ok((prediction, Some(tuned)))])
+            }
+            _ => Ok(self.predict(models, memory)?.into_iter().map(|prediction| Ok((prediction?, None))).collect()),
         };
         // A bug in one family must not cost the user the results of the others.
         catch_unwind(AssertUnwindSafe(attempt))
-            .unwrap_or_else(|_| {
-                Err(learn::Error::Unfit("an internal error stopped the fit; please report it".into()))
-            })
-            .unwrap_or_else(|error| vec![Err(error); entries.len()])
+            .unwrap_or_else(|_| Err(learn::Error::Unfit("an internal error stopped the fit; please report it".into())))
+            .unwrap_or_else(|error| models.iter().map(|_| Err(error.clone())).collect())
     }
 
-    fn prepare(&self, entry: &Entry, memory: usize) -> learn::Result<(Prepared, Inputs)> {
-        let data: &Dataset = &self.data;
-        let prepared = entry.model.prepare(data, &self.split.train(data.labels.len()), self.seed, memory)?;
-        let test = prepared.preprocessor.apply(data.features.take_rows(&self.split.test));
-        Ok((prepared, test))
+    fn predict(&self, models: &[&Model], memory: usize) -> learn::Result<Vec<learn::Result<Prediction>>> {
+        let prepare = || {
+            let prepared = models[0].prepare(&self.data, &self.training_rows(), self.seed, memory)?;
+            let test = prepared.preprocessor.apply(self.data.features.take_rows(&self.split.test));
+            Ok((prepared, test))
+        };
+        let (prepared, test) = self.prepared.get_or_init(prepare).as_ref().map_err(Clone::clone)?;
+        let settings: Vec<_> = models.iter().map(|model| &model.settings).collect();
+        Ok(prepared.fit_and_predict(&settings, test))
+    }
+
+    fn training_rows(&self) -> Vec<u32> {
+        self.split.train(self.data.labels.len())
     }
 
     fn block(&self, fit: Fit, outcome: learn::Result<Prediction>) -> Predictions {

@@ -8,6 +8,7 @@ mod job;
 mod models;
 mod plan;
 mod refit;
+mod trials;
 mod variant;
 
 use std::sync::Mutex;

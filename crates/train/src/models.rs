@@ -1,11 +1,15 @@
 //! The models of a run: those that the pipeline chooses from the catalogue, and its own.
 
-use artifact::pipeline::explain;
+use artifact::pipeline::{TUNED, explain};
 use artifact::{Error, MAJORITY, Pipeline, Result, records, suggestion};
-use learn::preprocess::Preprocess;
+use learn::tune::{TUNABLE, Tuning, tuned};
 use learn::{Learner, Model, Preset, Settings, catalogue};
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use toml::{Table, Value};
+use toml::Table;
+
+/// A tuned model is harder to explain than any fixed one of its family.
+const COMPLEXITY_OF_TUNING: usize = 9;
 
 /// A named model of the run.
 #[derive(Clone, Debug)]
@@ -14,105 +18,134 @@ pub struct Entry {
     pub description: String,
     pub complexity: usize,
     pub model: Model,
+    /// Unset, it runs on every task.
+    tasks: Option<Vec<String>>,
 }
 
-/// The baseline, then the chosen presets in the catalogue's order, then the pipeline's own models.
+/// A model as a pipeline defines it. The catalogue's models are definitions too, with only `like`.
+#[derive(Default, Deserialize)]
+struct Definition {
+    name: String,
+    like: Option<String>,
+    description: Option<String>,
+    tasks: Option<Vec<String>>,
+    #[serde(default)]
+    preprocess: Table,
+    tune: Option<Table>,
+    /// These override the settings of the model that it is `like`, or its family's defaults.
+    #[serde(flatten)]
+    settings: Table,
+}
+
+/// The baseline, the chosen presets in the catalogue's order, the tuned models, then the pipeline's own.
 pub fn entries(pipeline: &Pipeline) -> Result<Vec<Entry>> {
-    let train = &pipeline.train;
-    let refuse = |place: &str, cause: String| Error::input(format!("{place}: {cause}"));
-    let preprocess: Preprocess =
-        parse(train.preprocess.clone()).map_err(|cause| refuse("[train.preprocess]", cause))?;
-    preprocess.check().map_err(|cause| refuse("[train.preprocess]", cause.to_string()))?;
-    let own = train.model.iter().enumerate().map(|(index, definition)| {
-        own_entry(definition.clone(), &train.preprocess)
-            .map_err(|cause| refuse(&format!("[[train.model]] number {}", index + 1), cause))
+    let refuse = |place: String| move |cause: String| Error::input(format!("{place}: {cause}"));
+    let own = pipeline.train.model.iter().enumerate().map(|(index, table)| {
+        let entry = parse::<Definition>(table.clone()).and_then(|definition| definition.entry(pipeline));
+        entry.map_err(refuse(format!("[[train.model]] number {}", index + 1)))
     });
     let own = own.collect::<Result<Vec<_>>>()?;
-
-    let mut chosen = vec![MAJORITY];
-    for word in train.models.iter().filter(|word| !own.iter().any(|entry| entry.name == **word)) {
-        let presets = catalogue::choose(word);
-        if presets.is_empty() {
-            let cure = suggestion(word, catalogue::words());
-            return Err(Error::input(format!(
-                "there is no model `{word}`; {cure} (`bakeoff models` lists them)"
-            )));
-        }
-        chosen.extend(presets.iter().map(|preset| preset.name));
-    }
-    let presets = Settings::presets().into_iter().filter(|preset| chosen.contains(&preset.name));
-    let mut entries: Vec<_> = presets.map(|preset| preset_entry(preset, &preprocess)).collect();
+    let chosen = chosen(pipeline, &own)?.into_iter().map(|definition| definition.entry(pipeline));
+    let mut entries = chosen.collect::<Result<Vec<_>, _>>().map_err(refuse("[train.preprocess]".into()))?;
     for entry in own {
-        if catalogue::words().contains(&entry.name.as_str())
-            || entries.iter().any(|other| other.name == entry.name)
-        {
-            return Err(refuse(
-                "[[train.model]]",
-                format!("the name `{}` is taken; choose another", entry.name),
-            ));
+        if words().contains(&entry.name) || entries.iter().any(|other| other.name == entry.name) {
+            return Err(Error::input(format!("[[train.model]]: the name `{}` is taken; choose another", entry.name)));
         }
         entries.push(entry);
     }
     Ok(entries)
 }
 
-fn preset_entry(preset: Preset<Settings>, preprocess: &Preprocess) -> Entry {
-    // The baseline stands for chance, which class weights and costs must not move.
-    let preprocess = if preset.name == MAJORITY { Preprocess::default() } else { preprocess.clone() };
-    Entry {
+/// Every word that `models` takes.
+fn words() -> Vec<String> {
+    catalogue::words().into_iter().map(String::from).chain(TUNABLE.iter().map(|(family, _)| format!("{family}{TUNED}"))).collect()
+}
+
+fn chosen(pipeline: &Pipeline, own: &[Entry]) -> Result<Vec<Definition>> {
+    let (asked, words) = (&pipeline.train.models, words());
+    if let Some(word) = asked.iter().find(|word| !words.contains(word) && !own.iter().any(|entry| entry.name == **word)) {
+        let cure = suggestion(word, words.iter().map(String::as_str));
+        return Err(Error::input(format!("there is no model `{word}`; {cure} (`bakeoff models` lists them)")));
+    }
+    let named: Vec<_> = asked.iter().flat_map(|word| catalogue::choose(word)).collect();
+    let is_chosen = |preset: &Preset<Settings>| preset.name == MAJORITY || named.contains(preset);
+    let presets = Settings::presets().into_iter().filter(is_chosen).map(|preset| Definition {
         name: preset.name.into(),
-        description: preset.description.into(),
-        complexity: preset.complexity,
-        model: Model { settings: preset.settings, preprocess },
+        like: Some(preset.name.into()),
+        description: Some(preset.description.into()),
+        ..Definition::default()
+    });
+    let tuned = TUNABLE.iter().filter_map(|&(family, _)| {
+        let name = format!("{family}{TUNED}");
+        let has_family = || named.iter().any(|preset| preset.settings.family() == family);
+        let start = tuned(family).filter(|_| asked.contains(&name) || (pipeline.train.tune && has_family()))?;
+        Some(Definition {
+            name,
+            like: Some(start.name.into()),
+            description: Some(format!("the best {family} settings of a Bayesian search within the training rows")),
+            tune: Some(Table::new()),
+            ..Definition::default()
+        })
+    });
+    Ok(presets.chain(tuned).collect())
+}
+
+impl Definition {
+    fn entry(self, pipeline: &Pipeline) -> Result<Entry, String> {
+        let like = self.like.as_deref().map(preset).transpose()?;
+        let model = self.model(like.as_ref(), pipeline)?;
+        model.check().map_err(|cause| cause.to_string())?;
+        let tasks: Vec<_> = self.tasks.iter().flat_map(|_| pipeline.tasks()).map(|task| task.name).collect();
+        if let Some(task) = self.tasks.iter().flatten().find(|task| !tasks.contains(task)) {
+            return Err(format!("there is no task `{task}`; {}", suggestion(task, tasks.iter().map(String::as_str))));
+        }
+
+        let family = || Settings::presets().into_iter().filter(|preset| preset.settings.family() == model.settings.family());
+        let complexity = like.as_ref().map_or_else(|| family().map(|preset| preset.complexity).max().unwrap_or(0), |preset| preset.complexity);
+        let changes = self.settings.iter().chain(&self.preprocess).map(|(key, value)| format!("{key} = {value}"));
+        let phrases = self.like.iter().map(|like| format!("like {like}")).chain(changes).chain(self.tune.iter().map(|_| "tuned".into()));
+        Ok(Entry {
+            description: self.description.clone().unwrap_or_else(|| phrases.collect::<Vec<_>>().join(", ")),
+            complexity: complexity + self.tune.map_or(0, |_| COMPLEXITY_OF_TUNING),
+            name: self.name,
+            tasks: self.tasks,
+            model,
+        })
+    }
+
+    fn model(&self, like: Option<&Preset<Settings>>, pipeline: &Pipeline) -> Result<Model, String> {
+        let overlaid = |base: Table, changes: &Table| base.into_iter().chain(changes.clone()).collect::<Table>();
+        let base = match like {
+            Some(preset) => serde_json::json!(preset.settings),
+            None if self.settings.contains_key("family") => serde_json::json!({}),
+            None => return Err("it needs a `family`, or a model to be `like`".into()),
+        };
+        let settings = with_changes(base, &self.settings)?;
+        // The baseline stands for chance, which class weights and costs must not move.
+        let shared = if self.name == MAJORITY { Table::new() } else { pipeline.train.preprocess.clone() };
+        let mut tune: Option<Tuning> = self.tune.clone().map(parse).transpose()?;
+        let mut model = Model { settings, preprocess: parse(overlaid(shared, &self.preprocess))?, tune: None };
+        if let (Some(tuning), Some(metric), Some(given)) = (&mut tune, &pipeline.evaluate.metric, &self.tune) {
+            // A search improves the ranking metric, unless it has its own or cannot compute that one.
+            let ranked = Tuning { metric: metric.clone(), ..tuning.clone() };
+            if !given.contains_key("metric") && ranked.check(&model).is_ok() {
+                *tuning = ranked;
+            }
+        }
+        model.tune = tune;
+        Ok(model)
     }
 }
 
-/// The keys that are not the definition's own override the settings of the model that it is `like`,
-/// or its family's defaults.
-fn own_entry(mut definition: Table, shared: &Table) -> Result<Entry, String> {
-    let mut text = |key: &str| {
-        definition
-            .remove(key)
-            .map(|value| value.try_into::<String>().map_err(|_| format!("`{key}` must be text")))
-            .transpose()
-    };
-    let name = text("name")?.filter(|name| !name.is_empty()).ok_or("it needs a `name`")?;
-    let (like, description) = (text("like")?, text("description")?);
-    let like = like.map(|like| {
-        let names = || Settings::presets().into_iter().map(|preset| preset.name);
-        catalogue::preset(&like)
-            .ok_or_else(|| format!("there is no model `{like}`; {}", suggestion(&like, names())))
-    });
-    let like = like.transpose()?;
+fn preset(name: &str) -> Result<Preset<Settings>, String> {
+    let names = || Settings::presets().into_iter().map(|preset| preset.name);
+    catalogue::preset(name).ok_or_else(|| format!("there is no model `{name}`; {}", suggestion(name, names())))
+}
 
-    let mut preprocess = shared.clone();
-    preprocess.extend(
-        definition
-            .remove("preprocess")
-            .map_or(Ok(Table::new()), Value::try_into)
-            .map_err(|_| "`preprocess` must be a table")?,
-    );
-    let mut settings = match &like {
-        Some(preset) => Table::try_from(&preset.settings).map_err(|cause| cause.to_string())?,
-        None if definition.contains_key("family") => Table::new(),
-        None => return Err("it needs a `family`, or a model to be `like`".into()),
-    };
-    let changes: Vec<_> = definition.iter().map(|(key, value)| format!("{key} = {value}")).collect();
-    settings.extend(definition);
-    let model = Model { settings: parse(settings)?, preprocess: parse(preprocess)? };
-    model.check().map_err(|cause| cause.to_string())?;
-
-    let family =
-        Settings::presets().into_iter().filter(|preset| preset.settings.family() == model.settings.family());
-    let complexity = family.map(|preset| preset.complexity).max().unwrap_or(0);
-    let described =
-        like.iter().map(|preset| format!("like {}", preset.name)).chain(changes).collect::<Vec<_>>();
-    Ok(Entry {
-        name,
-        description: description.unwrap_or_else(|| described.join(", ")),
-        complexity: like.map_or(complexity, |preset| preset.complexity),
-        model,
-    })
+/// The changes are made in JSON, which unlike TOML can hold a preset's unset settings.
+fn with_changes(mut settings: serde_json::Value, changes: &Table) -> Result<Settings, String> {
+    changes.iter().for_each(|(key, value)| settings[key] = serde_json::json!(value));
+    serde_json::from_value(settings).map_err(|cause| explain(&serde::de::Error::custom(cause)))
 }
 
 fn parse<T: DeserializeOwned>(table: Table) -> Result<T, String> {
@@ -120,6 +153,10 @@ fn parse<T: DeserializeOwned>(table: Table) -> Result<T, String> {
 }
 
 impl Entry {
+    pub(crate) fn runs_on(&self, task: &str) -> bool {
+        self.tasks.as_ref().is_none_or(|tasks| tasks.iter().any(|name| name == task))
+    }
+
     pub(crate) fn record(&self) -> records::Model {
         records::Model {
             model: self.name.clone(),

@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 
 use artifact::records::{ColumnRole, Fit, Task, Variant};
 use artifact::{Error, MAIN, NONE, Output, Part, Progress, Record, Result, Run, Split, file_name, hash};
-use learn::{Dataset, Learner, Shape};
+use learn::{Dataset, Shape};
 
 use crate::job::{Job, LazyDataset, OpenPart, Shared};
 use crate::{Entry, TaskData, variant};
@@ -42,13 +42,15 @@ impl<'a> Planner<'a> {
     pub fn effort(&self, task: &Task) -> u64 {
         let shape = Shape { rows: task.rows, columns: task.predictors, classes: task.classes.len() };
         let splits = self.split_count(task);
-        let seconds = self.entries.iter().map(|entry| splits as f64 * entry.model.settings.cost(shape));
+        let seconds = self.entries_of(task).map(|entry| splits as f64 * entry.model.cost(shape));
         1 + (1e6 * seconds.map(|seconds| if self.skips(seconds) { 0.0 } else { seconds }).sum::<f64>()) as u64
     }
 
     /// The jobs that make the task's missing fits: split by split, and the longest first.
     pub fn jobs(&mut self, task: &'a Task, progress: &Progress) -> Result<Vec<Job<'a>>> {
-        let drafts = self.drafts(task)?;
+        let data = TaskData::load(self.run, task, self.roles)?;
+        let predictors = Arc::from(&data.predictors[..]);
+        let drafts = self.drafts(task, data)?;
         let effort_per_second =
             self.effort(task) as f64 / drafts.iter().map(|draft| draft.seconds).sum::<f64>();
         let finished = self.keep_finished(task, &drafts);
@@ -66,7 +68,7 @@ impl<'a> Planner<'a> {
             let part = Arc::new(OpenPart {
                 part: Part::new(&task.task, &hash(&keys)),
                 task,
-                blocks: Mutex::default(),
+                predictors: Arc::clone(&predictors), results: Mutex::default(),
             });
             for Draft { fits, shared, seconds } in drafts {
                 let effort = (seconds * effort_per_second) as u64;
@@ -80,8 +82,7 @@ impl<'a> Planner<'a> {
         Ok(jobs)
     }
 
-    fn drafts(&self, task: &'a Task) -> Result<Vec<Draft<'a>>> {
-        let data = TaskData::load(self.run, task, self.roles)?;
+    fn drafts(&self, task: &'a Task, data: TaskData) -> Result<Vec<Draft<'a>>> {
         let candidates = self.candidates(task, &data)?;
         let (data_hash, dataset) = (data.hash, Arc::new(data.dataset));
         let mut drafts = Vec::new();
@@ -139,7 +140,7 @@ impl<'a> Planner<'a> {
         let candidate = |entry: &'a Entry| {
             let refuse = |cause| Error::input(format!("task `{}`: {cause}", task.task));
             entry.model.preprocess.check_classes(&task.classes).map_err(refuse)?;
-            let seconds = entry.model.settings.cost(shape);
+            let seconds = entry.model.cost(shape);
             let skipped = self.skips(seconds * splits).then(|| {
                 format!(
                     "it would take about {:.0} hours on one core; --insist runs it anyway",
@@ -152,11 +153,15 @@ impl<'a> Planner<'a> {
             let hash = hash(&(&entry.name, &entry.model, &skipped));
             Ok(Candidate { entry, hash, seconds: if skipped.is_some() { 0.0 } else { seconds }, skipped })
         };
-        self.entries.iter().map(candidate).collect()
+        self.entries_of(task).map(candidate).collect()
     }
 
     fn skips(&self, seconds: f64) -> bool {
         seconds > MOST_SECONDS && !self.run.pipeline.train.insist
+    }
+
+    fn entries_of(&self, task: &Task) -> impl Iterator<Item = &'a Entry> {
+        self.entries.iter().filter(|entry| entry.runs_on(&task.task))
     }
 
     fn variants_of(&self, task: &Task) -> impl Iterator<Item = &'a Variant> {

@@ -101,7 +101,7 @@ impl Pipeline {
         match stage {
             Stage::Gen => self.sources().map(Source::settings).collect(),
             Stage::Featurize => json!([self.splits, evaluate.schemes(), evaluate.permutations, evaluate.by]),
-            Stage::Train => json!(self.train),
+            Stage::Train => json!([self.train, evaluate.metric.as_ref().filter(|_| self.train.tunes())]),
             Stage::Evaluate => json!(evaluate),
             Stage::Refit => json!(null),
             Stage::Report => json!([self.name, self.report]),

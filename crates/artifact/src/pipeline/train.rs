@@ -10,13 +10,16 @@ type Open = serde_json::Map<String, serde_json::Value>;
 pub struct Train {
     /// Models, families and sets, as `bakeoff models` lists them. The pipeline's own models always run.
     pub models: Vec<String>,
+    /// Add a tuned model, `<family>-tuned`, for each family among the models.
+    pub tune: bool,
     /// Run even the models that are estimated to take hours.
     pub insist: bool,
     /// What is learned from the training rows before any model sees them.
     #[serde(skip_serializing_if = "toml::Table::is_empty")]
     #[schemars(with = "Open")]
     pub preprocess: toml::Table,
-    /// The pipeline's own models: a `name`, a `family` or a model to be `like`, and any settings.
+    /// The pipeline's own models: a `name`, a `family` or a model to be `like`, and any settings;
+    /// perhaps its own `preprocess`, a `tune` table, and the only `tasks` that it runs on.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[schemars(with = "Vec<Open>")]
     pub model: Vec<toml::Table>,
@@ -26,9 +29,19 @@ impl Default for Train {
     fn default() -> Self {
         Self {
             models: vec!["default".into()],
-            insist: false,
+            tune: false, insist: false,
             preprocess: toml::Table::new(),
             model: Vec::new(),
         }
+    }
+}
+
+/// Ends the name of a family's tuned model.
+pub const TUNED: &str = "-tuned";
+
+impl Train {
+    /// Whether any model is tuned, and so depends on the ranking metric.
+    pub(super) fn tunes(&self) -> bool {
+        self.tune || self.models.iter().any(|word| word.ends_with(TUNED)) || self.model.iter().any(|own| own.contains_key("tune"))
     }
 }

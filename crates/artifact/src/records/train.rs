@@ -35,6 +35,32 @@ record! {
         /// A hash of the data, the split and the settings. A fit with this key is not made again.
         key: String,
     }
+
+    /// One step of tuning a model within the training rows of a split.
+    Trial in "train/trials" {
+        task: String,
+        scheme: String,
+        variant: String,
+        model: String,
+        repeat: usize,
+        fold: usize,
+        /// From 1. The first step has the model's own settings.
+        step: usize,
+        /// As JSON.
+        settings: String,
+        /// The predictors in use, where the search is over subsets.
+        predictors: Option<Vec<String>>,
+        /// 1 − the metric, or the loss, on the inner folds. Null if the fit failed.
+        error: Option<f64>,
+        /// The least error up to this step.
+        least_error: Option<f64>,
+        /// A Bayesian search's estimate of the error at its best point so far.
+        estimated_error: Option<f64>,
+        /// Whether this step's settings predicted the test rows: in a Bayesian search, the best point.
+        chosen: bool,
+        /// Whether this is the first step with the least error of all: the minimum-error point.
+        minimum: bool,
+    }
 }
 
 impl Fit {

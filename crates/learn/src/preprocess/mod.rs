@@ -54,20 +54,14 @@ impl Preprocessor {
         let levels: Vec<_> = (0..values.columns()).map(fit_levels).collect();
         recode(&levels, &mut values);
         let imputer = Imputer::fit(settings, &values, &categorical);
-        let selected = match settings.top {
-            Some(top) if top < values.columns() => {
-                let filled = imputer.filled(&values);
-                ranking::select(
-                    settings.ranking,
-                    top,
-                    filled.as_ref().unwrap_or(&values),
-                    &categorical,
-                    labels,
-                    seed,
-                )
-            }
-            _ => (0..values.columns()).collect(),
-        };
+        let is_offered = |j: &usize| settings.subset.as_ref().is_none_or(|subset| subset.contains(j));
+        let mut selected: Vec<usize> = (0..values.columns()).filter(is_offered).collect();
+        if let Some(top) = settings.top.filter(|&top| top < selected.len()) {
+            let x = imputer.filled(&values).as_ref().unwrap_or(&values).take_columns(&selected);
+            let categorical: Vec<bool> = selected.iter().map(|&j| categorical[j]).collect();
+            let best = ranking::select(settings.ranking, top, &x, &categorical, labels, seed);
+            selected = best.into_iter().map(|place| selected[place]).collect();
+        }
         let one_hot = settings.coding == Coding::OneHot;
         let mut fitted = Self { levels, imputer, selected, one_hot, scaler: None, pca: None };
         let mut inputs = fitted.fill_and_select(values);

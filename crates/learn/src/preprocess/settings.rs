@@ -19,6 +19,9 @@ pub struct Preprocess {
     pub coding: Coding,
     /// Beyond a category's ten commonest levels, those with fewer training rows than this are pooled.
     pub rare: usize,
+    /// Keep only these predictors, by their places from 0. A search over subsets sets it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub subset: Option<Vec<usize>>,
     /// Keep only this many predictors, the best by `ranking`.
     pub top: Option<usize>,
     pub ranking: Ranking,
@@ -40,6 +43,7 @@ impl Default for Preprocess {
             neighbours: 5,
             coding: Coding::OneHot,
             rare: 5,
+            subset: None,
             top: None,
             ranking: Ranking::Anova,
             standardise: false,
