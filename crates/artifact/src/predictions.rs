@@ -54,7 +54,13 @@ fn score_column(class: &str) -> String {
 
 impl Output<'_> {
     /// The file of fits comes last, so that it vouches for the whole part.
-    pub fn write_part(&self, part: &Part, task: &Task, blocks: &[Predictions], trials: &[Trial]) -> Result<()> {
+    pub fn write_part(
+        &self,
+        part: &Part,
+        task: &Task,
+        blocks: &[Predictions],
+        trials: &[Trial],
+    ) -> Result<()> {
         let text = |field: fn(&Fit) -> &str| {
             text_runs(blocks.iter().map(|block| (field(&block.fit), block.rows.len())))
         };

@@ -69,6 +69,7 @@ impl Case {
             noise + shifts[column] * f64::from(unit_labels[unit(row)])
         });
         Dataset {
+            positive: None,
             features: values.into(),
             labels: (0..self.rows).map(|row| unit_labels[unit(row)]).collect(),
             classes: vec!["0".into(), "1".into()],

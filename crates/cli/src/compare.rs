@@ -163,7 +163,7 @@ impl Args {
             train: Train {
                 models: self.models.clone(),
                 tune: self.tune,
- insist: self.insist,
+                insist: self.insist,
                 preprocess: self.preprocess.table(),
                 ..Train::default()
             },

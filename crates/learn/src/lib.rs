@@ -35,8 +35,8 @@ pub mod simd;
 pub mod subspace;
 pub mod svm;
 mod train;
-pub mod tune;
 pub mod tree;
+pub mod tune;
 mod varying;
 
 pub use dataset::{Dataset, Features};

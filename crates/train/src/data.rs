@@ -28,7 +28,14 @@ impl TaskData {
     }
 
     fn from_table(table: Table, task: &Task, predictors: Vec<String>) -> Option<Self> {
-        let hash = artifact::hash(&(table.hash(), &task.target, &task.classes, &task.positive, &task.group, &predictors));
+        let hash = artifact::hash(&(
+            table.hash(),
+            &task.target,
+            &task.classes,
+            &task.positive,
+            &task.group,
+            &predictors,
+        ));
         let rows = table.rows();
         let mut columns: std::collections::HashMap<_, _> =
             table.columns.into_iter().map(|column| (column.name, column.values)).collect();

@@ -47,17 +47,26 @@ type Outcome = learn::Result<(Prediction, Option<Tuned>)>;
 impl Job<'_> {
     pub fn run(self, run: &Run, output: &Output) -> Result<()> {
         let Self { fits, shared, part, .. } = self;
-        let (skipped, wanted): (Vec<_>, Vec<_>) = fits.into_iter().partition(|(_, fit)| fit.status == Fit::SKIPPED);
-        let (models, fits): (Vec<_>, Vec<_>) = wanted.into_iter().map(|(entry, fit)| (&entry.model, fit)).unzip();
+        let (skipped, wanted): (Vec<_>, Vec<_>) =
+            fits.into_iter().partition(|(_, fit)| fit.status == Fit::SKIPPED);
+        let (models, fits): (Vec<_>, Vec<_>) =
+            wanted.into_iter().map(|(entry, fit)| (&entry.model, fit)).unzip();
         let start = Instant::now();
         let outcomes = shared.outcomes(&models, run.options.memory / rayon::current_num_threads());
         let seconds = start.elapsed().as_secs_f64() / models.len().max(1) as f64;
 
-        let mut results: Vec<_> = skipped.into_iter().map(|(_, fit)| (Predictions { fit, ..Predictions::default() }, Vec::new())).collect();
+        let mut results: Vec<_> = skipped
+            .into_iter()
+            .map(|(_, fit)| (Predictions { fit, ..Predictions::default() }, Vec::new()))
+            .collect();
         for (fit, outcome) in fits.into_iter().zip(outcomes) {
             let tuned = outcome.as_ref().ok().and_then(|(_, tuned)| tuned.as_ref());
-            let trials = tuned.map(|tuned| trials::records(&fit, tuned, &part.predictors)).unwrap_or_default();
-            results.push((shared.block(Fit { seconds, ..fit }, outcome.map(|(prediction, _)| prediction)), trials));
+            let trials =
+                tuned.map(|tuned| trials::records(&fit, tuned, &part.predictors)).unwrap_or_default();
+            results.push((
+                shared.block(Fit { seconds, ..fit }, outcome.map(|(prediction, _)| prediction)),
+                trials,
+            ));
         }
         drop(shared);
         part.results.lock().expect("no panic holds the part").extend(results);
@@ -84,11 +93,17 @@ impl Shared<'_> {
                 let prediction = self.predict(&[&tuned.model], memory)?.remove(0)?;
                 Ok(vec![Ok((prediction, Some(tuned)))])
             }
-            _ => Ok(self.predict(models, memory)?.into_iter().map(|prediction| Ok((prediction?, None))).collect()),
+            _ => Ok(self
+                .predict(models, memory)?
+                .into_iter()
+                .map(|prediction| Ok((prediction?, None)))
+                .collect()),
         };
         // A bug in one family must not cost the user the results of the others.
         catch_unwind(AssertUnwindSafe(attempt))
-            .unwrap_or_else(|_| Err(learn::Error::Unfit("an internal error stopped the fit; please report it".into())))
+            .unwrap_or_else(|_| {
+                Err(learn::Error::Unfit("an internal error stopped the fit; please report it".into()))
+            })
             .unwrap_or_else(|error| models.iter().map(|_| Err(error.clone())).collect())
     }
 

@@ -49,7 +49,10 @@ pub fn entries(pipeline: &Pipeline) -> Result<Vec<Entry>> {
     let mut entries = chosen.collect::<Result<Vec<_>, _>>().map_err(refuse("[train.preprocess]".into()))?;
     for entry in own {
         if words().contains(&entry.name) || entries.iter().any(|other| other.name == entry.name) {
-            return Err(Error::input(format!("[[train.model]]: the name `{}` is taken; choose another", entry.name)));
+            return Err(Error::input(format!(
+                "[[train.model]]: the name `{}` is taken; choose another",
+                entry.name
+            )));
         }
         entries.push(entry);
     }
@@ -58,14 +61,22 @@ pub fn entries(pipeline: &Pipeline) -> Result<Vec<Entry>> {
 
 /// Every word that `models` takes.
 fn words() -> Vec<String> {
-    catalogue::words().into_iter().map(String::from).chain(TUNABLE.iter().map(|(family, _)| format!("{family}{TUNED}"))).collect()
+    catalogue::words()
+        .into_iter()
+        .map(String::from)
+        .chain(TUNABLE.iter().map(|(family, _)| format!("{family}{TUNED}")))
+        .collect()
 }
 
 fn chosen(pipeline: &Pipeline, own: &[Entry]) -> Result<Vec<Definition>> {
     let (asked, words) = (&pipeline.train.models, words());
-    if let Some(word) = asked.iter().find(|word| !words.contains(word) && !own.iter().any(|entry| entry.name == **word)) {
+    if let Some(word) =
+        asked.iter().find(|word| !words.contains(word) && !own.iter().any(|entry| entry.name == **word))
+    {
         let cure = suggestion(word, words.iter().map(String::as_str));
-        return Err(Error::input(format!("there is no model `{word}`; {cure} (`bakeoff models` lists them)")));
+        return Err(Error::input(format!(
+            "there is no model `{word}`; {cure} (`bakeoff models` lists them)"
+        )));
     }
     let named: Vec<_> = asked.iter().flat_map(|word| catalogue::choose(word)).collect();
     let is_chosen = |preset: &Preset<Settings>| preset.name == MAJORITY || named.contains(preset);
@@ -78,11 +89,14 @@ fn chosen(pipeline: &Pipeline, own: &[Entry]) -> Result<Vec<Definition>> {
     let tuned = TUNABLE.iter().filter_map(|&(family, _)| {
         let name = format!("{family}{TUNED}");
         let has_family = || named.iter().any(|preset| preset.settings.family() == family);
-        let start = tuned(family).filter(|_| asked.contains(&name) || (pipeline.train.tune && has_family()))?;
+        let start =
+            tuned(family).filter(|_| asked.contains(&name) || (pipeline.train.tune && has_family()))?;
         Some(Definition {
             name,
             like: Some(start.name.into()),
-            description: Some(format!("the best {family} settings of a Bayesian search within the training rows")),
+            description: Some(format!(
+                "the best {family} settings of a Bayesian search within the training rows"
+            )),
             tune: Some(Table::new()),
             ..Definition::default()
         })
@@ -97,13 +111,29 @@ impl Definition {
         model.check().map_err(|cause| cause.to_string())?;
         let tasks: Vec<_> = self.tasks.iter().flat_map(|_| pipeline.tasks()).map(|task| task.name).collect();
         if let Some(task) = self.tasks.iter().flatten().find(|task| !tasks.contains(task)) {
-            return Err(format!("there is no task `{task}`; {}", suggestion(task, tasks.iter().map(String::as_str))));
+            return Err(format!(
+                "there is no task `{task}`; {}",
+                suggestion(task, tasks.iter().map(String::as_str))
+            ));
         }
 
-        let family = || Settings::presets().into_iter().filter(|preset| preset.settings.family() == model.settings.family());
-        let complexity = like.as_ref().map_or_else(|| family().map(|preset| preset.complexity).max().unwrap_or(0), |preset| preset.complexity);
-        let changes = self.settings.iter().chain(&self.preprocess).map(|(key, value)| format!("{key} = {value}"));
-        let phrases = self.like.iter().map(|like| format!("like {like}")).chain(changes).chain(self.tune.iter().map(|_| "tuned".into()));
+        let family = || {
+            Settings::presets()
+                .into_iter()
+                .filter(|preset| preset.settings.family() == model.settings.family())
+        };
+        let complexity = like.as_ref().map_or_else(
+            || family().map(|preset| preset.complexity).max().unwrap_or(0),
+            |preset| preset.complexity,
+        );
+        let changes =
+            self.settings.iter().chain(&self.preprocess).map(|(key, value)| format!("{key} = {value}"));
+        let phrases = self
+            .like
+            .iter()
+            .map(|like| format!("like {like}"))
+            .chain(changes)
+            .chain(self.tune.iter().map(|_| "tuned".into()));
         Ok(Entry {
             description: self.description.clone().unwrap_or_else(|| phrases.collect::<Vec<_>>().join(", ")),
             complexity: complexity + self.tune.map_or(0, |_| COMPLEXITY_OF_TUNING),
@@ -114,7 +144,8 @@ impl Definition {
     }
 
     fn model(&self, like: Option<&Preset<Settings>>, pipeline: &Pipeline) -> Result<Model, String> {
-        let overlaid = |base: Table, changes: &Table| base.into_iter().chain(changes.clone()).collect::<Table>();
+        let overlaid =
+            |base: Table, changes: &Table| base.into_iter().chain(changes.clone()).collect::<Table>();
         let base = match like {
             Some(preset) => serde_json::json!(preset.settings),
             None if self.settings.contains_key("family") => serde_json::json!({}),
@@ -124,8 +155,10 @@ impl Definition {
         // The baseline stands for chance, which class weights and costs must not move.
         let shared = if self.name == MAJORITY { Table::new() } else { pipeline.train.preprocess.clone() };
         let mut tune: Option<Tuning> = self.tune.clone().map(parse).transpose()?;
-        let mut model = Model { settings, preprocess: parse(overlaid(shared, &self.preprocess))?, tune: None };
-        if let (Some(tuning), Some(metric), Some(given)) = (&mut tune, &pipeline.evaluate.metric, &self.tune) {
+        let mut model =
+            Model { settings, preprocess: parse(overlaid(shared, &self.preprocess))?, tune: None };
+        if let (Some(tuning), Some(metric), Some(given)) = (&mut tune, &pipeline.evaluate.metric, &self.tune)
+        {
             // A search improves the ranking metric, unless it has its own or cannot compute that one.
             let ranked = Tuning { metric: metric.clone(), ..tuning.clone() };
             if !given.contains_key("metric") && ranked.check(&model).is_ok() {
@@ -139,7 +172,8 @@ impl Definition {
 
 fn preset(name: &str) -> Result<Preset<Settings>, String> {
     let names = || Settings::presets().into_iter().map(|preset| preset.name);
-    catalogue::preset(name).ok_or_else(|| format!("there is no model `{name}`; {}", suggestion(name, names())))
+    catalogue::preset(name)
+        .ok_or_else(|| format!("there is no model `{name}`; {}", suggestion(name, names())))
 }
 
 /// The changes are made in JSON, which unlike TOML can hold a preset's unset settings.

@@ -68,7 +68,8 @@ impl<'a> Planner<'a> {
             let part = Arc::new(OpenPart {
                 part: Part::new(&task.task, &hash(&keys)),
                 task,
-                predictors: Arc::clone(&predictors), results: Mutex::default(),
+                predictors: Arc::clone(&predictors),
+                results: Mutex::default(),
             });
             for Draft { fits, shared, seconds } in drafts {
                 let effort = (seconds * effort_per_second) as u64;

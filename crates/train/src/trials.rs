@@ -18,7 +18,12 @@ pub(crate) fn records(fit: &Fit, tuned: &Tuned, predictors: &[String]) -> Vec<Tr
             fold: fit.fold,
             step: index + 1,
             settings: serde_json::json!(step.model.settings).to_string(),
-            predictors: step.model.preprocess.subset.as_ref().map(|subset| subset.iter().map(|&j| predictors[j].clone()).collect()),
+            predictors: step
+                .model
+                .preprocess
+                .subset
+                .as_ref()
+                .map(|subset| subset.iter().map(|&j| predictors[j].clone()).collect()),
             error: step.error,
             least_error,
             estimated_error: step.estimate,

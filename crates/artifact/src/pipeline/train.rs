@@ -29,7 +29,8 @@ impl Default for Train {
     fn default() -> Self {
         Self {
             models: vec!["default".into()],
-            tune: false, insist: false,
+            tune: false,
+            insist: false,
             preprocess: toml::Table::new(),
             model: Vec::new(),
         }
@@ -42,6 +43,8 @@ pub const TUNED: &str = "-tuned";
 impl Train {
     /// Whether any model is tuned, and so depends on the ranking metric.
     pub(super) fn tunes(&self) -> bool {
-        self.tune || self.models.iter().any(|word| word.ends_with(TUNED)) || self.model.iter().any(|own| own.contains_key("tune"))
+        self.tune
+            || self.models.iter().any(|word| word.ends_with(TUNED))
+            || self.model.iter().any(|own| own.contains_key("tune"))
     }
 }

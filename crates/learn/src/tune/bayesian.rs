@@ -33,11 +33,15 @@ pub(super) fn search(searcher: &mut Searcher, start: Vec<f64>) {
         let bound = |step: &usize| beliefs[*step].mean + UPPER_BOUND * beliefs[*step].sd;
         let succeeded = (0..points.len()).filter(|&step| history.visits[step].error.is_some());
         history.best_point = succeeded.min_by(|a, b| bound(a).total_cmp(&bound(b)));
-        history.visits[points.len() - 1].estimate = history.best_point.map(|step| warp.undo(beliefs[step].mean));
+        history.visits[points.len() - 1].estimate =
+            history.best_point.map(|step| warp.undo(beliefs[step].mean));
 
         let lowest = beliefs.iter().map(|belief| belief.mean).fold(f64::INFINITY, f64::min);
         let merit = |point: &[f64]| expected_improvement(process.at(point), lowest);
-        let Some(next) = (searcher.steps_left() > 0).then(|| most_promising(searcher, merit)).flatten() else { return };
+        let Some(next) = (searcher.steps_left() > 0).then(|| most_promising(searcher, merit)).flatten()
+        else {
+            return;
+        };
         searcher.visit(&[next]);
     }
 }
@@ -49,8 +53,13 @@ fn expected_improvement(Belief { mean, sd }: Belief, lowest: f64) -> f64 {
 }
 
 /// The untried point of greatest merit; none if a small space has none left.
-fn most_promising(Searcher { space, rng, history, .. }: &mut Searcher, merit: impl Fn(&[f64]) -> f64) -> Option<Vec<f64>> {
-    let rate = |point: Vec<f64>| (if history.find(&point).is_some() { f64::NEG_INFINITY } else { merit(&point) }, point);
+fn most_promising(
+    Searcher { space, rng, history, .. }: &mut Searcher,
+    merit: impl Fn(&[f64]) -> f64,
+) -> Option<Vec<f64>> {
+    let rate = |point: Vec<f64>| {
+        (if history.find(&point).is_some() { f64::NEG_INFINITY } else { merit(&point) }, point)
+    };
     let better = |a: (f64, Vec<f64>), b: (f64, Vec<f64>)| if b.0 > a.0 { b } else { a };
     let anywhere = (0..CANDIDATES).map(|_| rate(space.draw(rng, None))).reduce(better)?;
     let incumbent = history.best_point.map(|step| rate(history.visits[step].point.clone()));

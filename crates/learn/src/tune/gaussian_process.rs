@@ -48,7 +48,12 @@ pub(super) struct GaussianProcess<'a> {
 impl<'a> GaussianProcess<'a> {
     /// Moves `scales` towards their most probable values. They change little from one point to the
     /// next, so each fit starts from the last.
-    pub fn fit(points: &'a [Vec<f64>], targets: &[f64], is_choice: &'a [bool], scales: &mut Scales) -> Option<Self> {
+    pub fn fit(
+        points: &'a [Vec<f64>],
+        targets: &[f64],
+        is_choice: &'a [bool],
+        scales: &mut Scales,
+    ) -> Option<Self> {
         let given = |scales: &Scales| Self::given(points, targets, is_choice, scales);
         let mut best = given(scales)?;
         for stride in STRIDES {
@@ -56,7 +61,9 @@ impl<'a> GaussianProcess<'a> {
                 for step in [stride, -stride] {
                     let mut moved = scales.clone();
                     moved.0[axis] += step;
-                    if let Some(better) = given(&moved).filter(|other| other.log_posterior > best.log_posterior) {
+                    if let Some(better) =
+                        given(&moved).filter(|other| other.log_posterior > best.log_posterior)
+                    {
                         (best, *scales) = (better, moved);
                         break;
                     }
@@ -68,11 +75,18 @@ impl<'a> GaussianProcess<'a> {
 
     /// With the constant mean and the signal's variance at their most likely values, the log
     /// likelihood is −(n ln variance + ln det K)/2, up to a constant.
-    fn given(points: &'a [Vec<f64>], targets: &[f64], is_choice: &'a [bool], scales: &Scales) -> Option<Self> {
+    fn given(
+        points: &'a [Vec<f64>],
+        targets: &[f64],
+        is_choice: &'a [bool],
+        scales: &Scales,
+    ) -> Option<Self> {
         let (noise, lengths) = scales.0.split_last()?;
-        let kernel = Kernel { precisions: lengths.iter().map(|length| libm::exp(-2.0 * length)).collect(), is_choice };
+        let kernel =
+            Kernel { precisions: lengths.iter().map(|length| libm::exp(-2.0 * length)).collect(), is_choice };
         let n = points.len();
-        let correlations = Matrix::from_fn(n, n, |i, j| if i <= j { kernel.between(&points[i], &points[j]) } else { 0.0 });
+        let correlations =
+            Matrix::from_fn(n, n, |i, j| if i <= j { kernel.between(&points[i], &points[j]) } else { 0.0 });
         let factor = Cholesky::new(&correlations, libm::exp(*noise) + 1e-8)?;
         let solved = |mut b: Vec<f64>| {
             factor.solve(&mut b);
@@ -83,8 +97,17 @@ impl<'a> GaussianProcess<'a> {
         let centred: Vec<f64> = targets.iter().map(|target| target - mean).collect();
         let weights = solved(centred.clone());
         let variance = (dot(&centred, &weights) / n as f64).max(LEAST_VARIANCE);
-        let log_likelihood = -(n as f64 * libm::log(variance) + factor.pivots().map(libm::log).sum::<f64>()) / 2.0;
-        Some(Self { points, kernel, mean, variance, factor, weights, log_posterior: log_likelihood + scales.log_prior() })
+        let log_likelihood =
+            -(n as f64 * libm::log(variance) + factor.pivots().map(libm::log).sum::<f64>()) / 2.0;
+        Some(Self {
+            points,
+            kernel,
+            mean,
+            variance,
+            factor,
+            weights,
+            log_posterior: log_likelihood + scales.log_prior(),
+        })
     }
 
     pub fn at(&self, point: &[f64]) -> Belief {
@@ -105,8 +128,13 @@ struct Kernel<'a> {
 impl Kernel<'_> {
     /// (1 + √5·r + 5r²/3)·exp(−√5·r). Any two different choices are 1 apart.
     fn between(&self, a: &[f64], b: &[f64]) -> f64 {
-        let gaps = a.iter().zip(b).zip(self.is_choice).map(|((a, b), &is_choice)| if is_choice { f64::from(a != b) } else { a - b });
-        let r = (5.0 * gaps.zip(&self.precisions).map(|(gap, precision)| gap * gap * precision).sum::<f64>()).sqrt();
+        let gaps = a
+            .iter()
+            .zip(b)
+            .zip(self.is_choice)
+            .map(|((a, b), &is_choice)| if is_choice { f64::from(a != b) } else { a - b });
+        let r = (5.0 * gaps.zip(&self.precisions).map(|(gap, precision)| gap * gap * precision).sum::<f64>())
+            .sqrt();
         (1.0 + r + r * r / 3.0) * libm::exp(-r)
     }
 }

@@ -13,7 +13,9 @@ pub(super) fn search(searcher: &mut Searcher, start: Vec<f64>, tuning: &Tuning) 
     let mut population: Vec<_> = searcher.history.visits.iter().map(|visit| visit.point.clone()).collect();
     let mut stale = 0;
     while searcher.steps_left() > 0 && stale < STALE_GENERATIONS {
-        let error = |point: &Vec<f64>| searcher.history.find(point).and_then(|visit| visit.error).unwrap_or(f64::INFINITY);
+        let error = |point: &Vec<f64>| {
+            searcher.history.find(point).and_then(|visit| visit.error).unwrap_or(f64::INFINITY)
+        };
         population.sort_by(|a, b| error(a).total_cmp(&error(b)));
         let children: Vec<_> = (1..population.len()).map(|_| child(searcher, &population, tuning)).collect();
         population.truncate(1);

@@ -92,20 +92,33 @@ pub struct Step {
 
 impl Tuning {
     /// Searches from `model`'s own settings. No row of `data` but `rows` is read.
-    pub fn run(&self, model: &Model, data: &Dataset, rows: &[u32], seed: Seed, memory: usize) -> Result<Tuned> {
+    pub fn run(
+        &self,
+        model: &Model,
+        data: &Dataset,
+        rows: &[u32],
+        seed: Seed,
+        memory: usize,
+    ) -> Result<Tuned> {
         let data = data.take_rows(rows);
-        let shape = Shape { rows: rows.len(), columns: data.features.values.columns(), classes: data.classes.len() };
+        let shape =
+            Shape { rows: rows.len(), columns: data.features.values.columns(), classes: data.classes.len() };
         let space = self.space_of(&model.settings, shape)?;
         let own = Model { tune: None, ..model.clone() };
         let seed = seed.child("tune");
         let objective = Objective::new(&data, self.folds, self.metric()?, seed, memory);
 
         let start = space.locate(&own.settings);
-        let model_at = |point: &[f64]| if point == start { Ok(own.clone()) } else { space.model_at(point, &own) };
-        let errors = |points: &[Vec<f64>]| objective.errors(&points.iter().map(|point| model_at(point).ok()).collect::<Vec<_>>());
+        let model_at =
+            |point: &[f64]| if point == start { Ok(own.clone()) } else { space.model_at(point, &own) };
+        let errors = |points: &[Vec<f64>]| {
+            objective.errors(&points.iter().map(|point| model_at(point).ok()).collect::<Vec<_>>())
+        };
         let history = search::minimise(self, &space, start.clone(), seed, errors);
         let chosen = history.chosen().unwrap_or(0);
-        let steps = history.visits.into_iter().map(|visit| Ok(Step { model: model_at(&visit.point)?, error: visit.error, estimate: visit.estimate }));
+        let steps = history.visits.into_iter().map(|visit| {
+            Ok(Step { model: model_at(&visit.point)?, error: visit.error, estimate: visit.estimate })
+        });
         let steps = steps.collect::<Result<Vec<_>>>()?;
         Ok(Tuned { model: steps[chosen].model.clone(), steps, chosen })
     }
@@ -113,13 +126,25 @@ impl Tuning {
     /// Refuses a setting that is out of range, and a space that does not fit the model.
     pub fn check(&self, model: &Model) -> Result<()> {
         require((1..=100_000).contains(&self.steps()), "tune.steps must be from 1 to 100000")?;
-        require(self.search != Search::Bayesian || self.steps() <= 300, "a Bayesian search takes at most 300 steps")?;
+        require(
+            self.search != Search::Bayesian || self.steps() <= 300,
+            "a Bayesian search takes at most 300 steps",
+        )?;
         require(self.folds >= 2, "tune.folds must be at least 2")?;
         require(self.population >= 2, "tune.population must be at least 2")?;
-        require([self.crossover, self.mutation].iter().all(|p| (0.0..=1.0).contains(p)), "tune.crossover and tune.mutation must be from 0 to 1")?;
-        require(!self.features || matches!(self.search, Search::Genetic | Search::Random), "tune.features needs the genetic or the random search")?;
+        require(
+            [self.crossover, self.mutation].iter().all(|p| (0.0..=1.0).contains(p)),
+            "tune.crossover and tune.mutation must be from 0 to 1",
+        )?;
+        require(
+            !self.features || matches!(self.search, Search::Genetic | Search::Random),
+            "tune.features needs the genetic or the random search",
+        )?;
         let needs_probabilities = !self.metric()?.higher_is_better();
-        require(!needs_probabilities || model.settings.gives_probabilities(), "a model that gives margins cannot be tuned for a loss")?;
+        require(
+            !needs_probabilities || model.settings.gives_probabilities(),
+            "a model that gives margins cannot be tuned for a loss",
+        )?;
         self.space_of(&model.settings, Shape { rows: 100, columns: 10, classes: 2 })?.check(model)
     }
 
@@ -133,12 +158,22 @@ impl Tuning {
     }
 
     fn metric(&self) -> Result<Metric> {
-        Metric::named(&self.metric).ok_or_else(|| Error::Setting(format!("tune.metric is `{}`; name a metric, such as accuracy or auc", self.metric)))
+        Metric::named(&self.metric).ok_or_else(|| {
+            Error::Setting(format!(
+                "tune.metric is `{}`; name a metric, such as accuracy or auc",
+                self.metric
+            ))
+        })
     }
 
     fn space_of(&self, settings: &Settings, shape: Shape) -> Result<Space> {
         let dimensions = self.space.clone().or_else(|| spaces::of(settings, shape));
-        let dimensions = dimensions.ok_or_else(|| Error::Setting(format!("the family `{}` has no space of its own; give tune.space", settings.family())))?;
+        let dimensions = dimensions.ok_or_else(|| {
+            Error::Setting(format!(
+                "the family `{}` has no space of its own; give tune.space",
+                settings.family()
+            ))
+        })?;
         Space::new(dimensions, if self.features { shape.columns } else { 0 })
     }
 }

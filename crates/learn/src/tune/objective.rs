@@ -27,7 +27,8 @@ struct Fold {
 impl<'a> Objective<'a> {
     /// Whole subjects are held out, as in the outer folds.
     pub fn new(data: &'a Dataset, folds: usize, metric: Metric, seed: Seed, memory: usize) -> Self {
-        let tests = stats::folds::stratified(&data.labels, data.groups.as_deref(), folds, seed.child("folds"));
+        let tests =
+            stats::folds::stratified(&data.labels, data.groups.as_deref(), folds, seed.child("folds"));
         let fold = |index: usize| {
             let others = tests.iter().enumerate().filter(|(other, _)| *other != index);
             let train = others.flat_map(|(_, rows)| rows).copied().collect();
@@ -58,7 +59,9 @@ impl<'a> Objective<'a> {
             let test = prepared.preprocessor.apply(self.data.features.take_rows(&fold.test));
             Some((prepared, test))
         };
-        let alike = |a: &Option<Model>, b: &Option<Model>| a.as_ref().zip(b.as_ref()).is_some_and(|(a, b)| a.prepares_like(b));
+        let alike = |a: &Option<Model>, b: &Option<Model>| {
+            a.as_ref().zip(b.as_ref()).is_some_and(|(a, b)| a.prepares_like(b))
+        };
         let predict = |run: &[Option<Model>]| {
             let model = run[0].as_ref()?;
             let (first, kept) = fold.first.get_or_init(|| (model.clone(), prepare(model)));
@@ -74,7 +77,9 @@ impl<'a> Objective<'a> {
         let classes = if self.metric.uses_labels() { 0 } else { self.design.classes };
         let predicted = Predicted {
             labels: folds.iter().flat_map(|fold| &fold.predicted).copied().collect(),
-            scores: (0..classes).map(|class| folds.iter().flat_map(|fold| fold.scores.column(class)).collect()).collect(),
+            scores: (0..classes)
+                .map(|class| folds.iter().flat_map(|fold| fold.scores.column(class)).collect())
+                .collect(),
             probabilities,
         };
         let value = Scorer::new(&self.design, &predicted).value(self.metric).ok()?;

@@ -10,8 +10,20 @@ const GRID_VALUES: u32 = 10;
 
 /// Starts at `start`. `errors` gets as many points at once as the search can name ahead, so that
 /// they can share work; it gives None for a point that fails.
-pub(super) fn minimise(tuning: &Tuning, space: &Space, start: Vec<f64>, seed: Seed, errors: impl Fn(&[Vec<f64>]) -> Vec<Option<f64>>) -> History {
-    let mut searcher = Searcher { space, steps: tuning.steps(), rng: seed.child("search").rng(), errors: &errors, history: History::default() };
+pub(super) fn minimise(
+    tuning: &Tuning,
+    space: &Space,
+    start: Vec<f64>,
+    seed: Seed,
+    errors: impl Fn(&[Vec<f64>]) -> Vec<Option<f64>>,
+) -> History {
+    let mut searcher = Searcher {
+        space,
+        steps: tuning.steps(),
+        rng: seed.child("search").rng(),
+        errors: &errors,
+        history: History::default(),
+    };
     match tuning.search {
         Search::Random => searcher.scatter(start, tuning.steps(), None),
         Search::Grid => searcher.scatter(start, tuning.steps(), Some(GRID_VALUES)),
@@ -72,7 +84,11 @@ impl Searcher<'_> {
             }
         }
         let errors = (self.errors)(&new);
-        self.history.visits.extend(new.into_iter().zip(errors).map(|(point, error)| Visit { point, error, estimate: None }));
+        self.history.visits.extend(new.into_iter().zip(errors).map(|(point, error)| Visit {
+            point,
+            error,
+            estimate: None,
+        }));
     }
 
     /// Tries `start` and distinct random points, `count` in all, or all that a small space has.

@@ -55,11 +55,15 @@ impl Domain {
 
     /// The coordinate of a number, or of the index of a choice.
     fn unit(&self, number: f64) -> f64 {
-        let along = |x: f64, [low, high]: [f64; 2]| if high > low { ((x - low) / (high - low)).clamp(0.0, 1.0) } else { IDLE };
+        let along = |x: f64, [low, high]: [f64; 2]| {
+            if high > low { ((x - low) / (high - low)).clamp(0.0, 1.0) } else { IDLE }
+        };
         match self {
             Self::Choices(choices) => (number + 0.5) / choices.len() as f64,
             Self::Real(ends) | Self::Integer(ends) => along(number, *ends),
-            Self::LogReal(ends) | Self::LogInteger(ends) => along(libm::log(number.max(ends[0])), ends.map(libm::log)),
+            Self::LogReal(ends) | Self::LogInteger(ends) => {
+                along(libm::log(number.max(ends[0])), ends.map(libm::log))
+            }
         }
     }
 
@@ -76,7 +80,9 @@ impl Domain {
         match *self {
             Self::Choices(ref choices) => !choices.is_empty(),
             Self::Real([low, high]) | Self::Integer([low, high]) => low <= high && (high - low).is_finite(),
-            Self::LogReal([low, high]) | Self::LogInteger([low, high]) => 0.0 < low && low <= high && high.is_finite(),
+            Self::LogReal([low, high]) | Self::LogInteger([low, high]) => {
+                0.0 < low && low <= high && high.is_finite()
+            }
         }
     }
 }
@@ -96,13 +102,19 @@ impl Space {
         let condition = |place: usize, (key, values): (&String, &Vec<Value>)| {
             let earlier = dimensions[..place].iter().position(|other| other.key == *key);
             match earlier.map(|earlier| (earlier, &dimensions[earlier].over)) {
-                Some((earlier, Domain::Choices(choices))) => {
-                    Ok((earlier, (0..choices.len()).filter(|&i| values.contains(&choices[i])).map(|i| i as f64).collect()))
-                }
-                _ => Err(Error::Setting(format!("`when` names `{key}`; it must name an earlier list of choices in tune.space"))),
+                Some((earlier, Domain::Choices(choices))) => Ok((
+                    earlier,
+                    (0..choices.len()).filter(|&i| values.contains(&choices[i])).map(|i| i as f64).collect(),
+                )),
+                _ => Err(Error::Setting(format!(
+                    "`when` names `{key}`; it must name an earlier list of choices in tune.space"
+                ))),
             }
         };
-        let conditions = dimensions.iter().enumerate().map(|(place, dimension)| dimension.when.iter().map(|when| condition(place, when)).collect());
+        let conditions = dimensions
+            .iter()
+            .enumerate()
+            .map(|(place, dimension)| dimension.when.iter().map(|when| condition(place, when)).collect());
         Ok(Self { conditions: conditions.collect::<Result<_>>()?, dimensions, predictors })
     }
 
@@ -145,7 +157,9 @@ impl Space {
     }
 
     fn is_active(&self, axis: usize, point: &[f64]) -> bool {
-        let holds = |(earlier, choices): &(usize, Vec<f64>)| choices.contains(&self.dimensions[*earlier].over.number(point[*earlier]));
+        let holds = |(earlier, choices): &(usize, Vec<f64>)| {
+            choices.contains(&self.dimensions[*earlier].over.number(point[*earlier]))
+        };
         self.conditions[axis].iter().all(holds)
     }
 
@@ -155,7 +169,9 @@ impl Space {
         let mut coordinate = |dimension: &Dimension| {
             let value = setting(&mut settings, &dimension.key)?;
             let number = match &dimension.over {
-                Domain::Choices(choices) => choices.iter().position(|choice| choice == value).map(|index| index as f64),
+                Domain::Choices(choices) => {
+                    choices.iter().position(|choice| choice == value).map(|index| index as f64)
+                }
                 _ => value.as_f64().or(dimension.own),
             };
             Some(dimension.over.unit(number?))
@@ -167,11 +183,19 @@ impl Space {
     /// `model` with the settings and the predictors of a point.
     pub fn model_at(&self, point: &[f64], model: &Model) -> Result<Model> {
         let mut settings = json!(model.settings);
-        for (axis, Dimension { key, over, .. }) in self.dimensions.iter().enumerate().filter(|(axis, _)| self.is_active(*axis, point)) {
-            let unknown = || Error::Setting(format!("tune.space names `{key}`, which the family `{}` does not have", model.settings.family()));
+        for (axis, Dimension { key, over, .. }) in
+            self.dimensions.iter().enumerate().filter(|(axis, _)| self.is_active(*axis, point))
+        {
+            let unknown = || {
+                Error::Setting(format!(
+                    "tune.space names `{key}`, which the family `{}` does not have",
+                    model.settings.family()
+                ))
+            };
             *setting(&mut settings, key).ok_or_else(unknown)? = over.value(point[axis]);
         }
-        let settings = serde_json::from_value(settings).map_err(|cause| Error::Setting(format!("tune.space: {cause}")))?;
+        let settings = serde_json::from_value(settings)
+            .map_err(|cause| Error::Setting(format!("tune.space: {cause}")))?;
         let mut model = Model { settings, ..model.clone() };
         let used = (0..self.predictors).filter(|j| point[self.dimensions.len() + j] == 1.0);
         model.preprocess.subset = (self.predictors > 0).then(|| used.collect());

@@ -36,9 +36,14 @@ pub(super) fn of(settings: &Settings, shape: Shape) -> Option<Vec<Dimension>> {
     let lambda = |reach: f64| over("lambda", LogReal([1.0 / reach / n, reach / n])).own(1.0 / n);
     let scale = || over("scale", LogReal([1e-3, 1e3])).own(p.sqrt());
     let mut dimensions = match settings {
-        Settings::Discriminant(_) => vec![choice("form", ["linear", "quadratic", "diagonal-linear", "diagonal-quadratic"])],
+        Settings::Discriminant(_) => {
+            vec![choice("form", ["linear", "quadratic", "diagonal-linear", "diagonal-quadratic"])]
+        }
         Settings::Logistic(_) => vec![over("c", LogReal([1e-4, 1e4])).own(1e4), standardise()],
-        Settings::Bayes(_) => vec![choice("kernel", [None, Some("gaussian"), Some("box"), Some("epanechnikov"), Some("triangle")])],
+        Settings::Bayes(_) => vec![choice(
+            "kernel",
+            [None, Some("gaussian"), Some("box"), Some("epanechnikov"), Some("triangle")],
+        )],
         Settings::Efficient(_) => vec![loss(), choice("penalty", ["ridge", "lasso"]), lambda(1e5), coding()],
         Settings::Kernel(_) => {
             let dimensions = over("dimensions", LogInteger([100.0, 10_000.0])).own(32.0 * p);
@@ -49,16 +54,41 @@ pub(super) fn of(settings: &Settings, shape: Shape) -> Option<Vec<Dimension>> {
             let methods = choice("method", ["adaboost", "rusboost", "gentleboost", "logitboost"]);
             vec![methods, trees(), over("learning_rate", LogReal([1e-3, 1.0])), splits()]
         }
-        Settings::Bag(_) => vec![trees(), splits(), over("columns_per_split", Integer([1.0, p.max(2.0)])).own(p.sqrt())],
+        Settings::Bag(_) => {
+            vec![trees(), splits(), over("columns_per_split", Integer([1.0, p.max(2.0)])).own(p.sqrt())]
+        }
         Settings::Svm(_) => {
             let kernel = choice("kernel", ["gaussian", "linear", "polynomial"]);
             let degree = choice("degree", [2, 3]).when("kernel", ["polynomial"]);
-            vec![kernel, degree, over("c", LogReal([1e-3, 1e3])), scale().when("kernel", ["gaussian"]), standardise(), coding()]
+            vec![
+                kernel,
+                degree,
+                over("c", LogReal([1e-3, 1e3])),
+                scale().when("kernel", ["gaussian"]),
+                standardise(),
+                coding(),
+            ]
         }
         Settings::Knn(_) => {
-            let metrics = ["euclidean", "city-block", "chebyshev", "cubic", "mahalanobis", "cosine", "correlation", "spearman", "hamming", "jaccard"];
+            let metrics = [
+                "euclidean",
+                "city-block",
+                "chebyshev",
+                "cubic",
+                "mahalanobis",
+                "cosine",
+                "correlation",
+                "spearman",
+                "hamming",
+                "jaccard",
+            ];
             let weighting = choice("weighting", ["equal", "inverse", "inverse-square"]);
-            vec![over("k", LogInteger([1.0, (n / 2.0).round().max(2.0)])), choice("metric", metrics), weighting, standardise()]
+            vec![
+                over("k", LogInteger([1.0, (n / 2.0).round().max(2.0)])),
+                choice("metric", metrics),
+                weighting,
+                standardise(),
+            ]
         }
         _ => return None,
     };
