@@ -88,6 +88,7 @@ families! {
     "tree" => Tree(crate::tree::Tree),
     "boost" => Boost(crate::boost::Boost),
     "bag" => Bag(crate::bag::Bag),
+    "gradient-boosting" => GradientBoosting(crate::gradient::GradientBoosting),
     "svm" => Svm(crate::svm::Svm),
     "knn" => Knn(crate::knn::Knn),
     "subspace-knn" => SubspaceKnn(crate::knn::SubspaceKnn),

@@ -14,6 +14,7 @@ pub mod discriminant;
 mod distinct;
 pub mod efficient;
 mod error;
+pub mod gradient;
 mod family;
 pub mod kernel;
 pub mod knn;

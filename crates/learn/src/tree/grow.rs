@@ -57,6 +57,8 @@ pub(crate) struct Grower<'a> {
     screen: Option<Screen<'a>>,
     /// The columns, in the order in which they are searched.
     order: Vec<usize>,
+    /// A bit for each column that may split the node in hand.
+    raised: Vec<u64>,
     /// The examples, with those of each node side by side.
     examples: Vec<Example>,
     spare: Vec<Example>,
@@ -84,6 +86,7 @@ impl<'a> Grower<'a> {
             scanner: Scanner::new(growth.criterion),
             screen: screened.then(|| Screen::new(ranks.bins(), classes, train.memory / 4)),
             order: Vec::new(),
+            raised: Vec::new(),
             examples: Vec::new(),
             spare: Vec::new(),
             nodes: Vec::new(),
@@ -157,9 +160,12 @@ impl<'a> Grower<'a> {
             screen.enter(histogram, totals);
             Some((&*screen, histogram))
         });
+        if screened.is_none() {
+            self.ranks.raised_in(examples.iter().map(|example| example.row), &mut self.raised);
+        }
         // Rounded weights can feign a gain, though never as much as 1e-18 of the node's weight.
         let weight: f64 = totals.iter().sum();
-        let mut bar = if self.growth.max_splits.is_some() { 1e-18 * weight } else { 0.0 };
+        let mut bar = if self.growth.max_splits.is_some() { 1e-18 * weight } else { -1.0 };
         let impurity = weight - totals.iter().map(|total| total * total).sum::<f64>() / weight;
         let mut best = None;
         for searched in 0..self.order.len() {
@@ -167,19 +173,20 @@ impl<'a> Grower<'a> {
                 if searched >= draw && best.is_some() {
                     break;
                 }
-                let drawn = rng.random_range(searched..self.order.len());
-                self.order.swap(searched, drawn);
+                let drawn = rng.random_range(searched as u32..self.order.len() as u32);
+                self.order.swap(searched, drawn as usize);
             }
             let (index, scanner) = (self.order[searched], &mut self.scanner);
             let column = &self.ranks.columns[index];
             let cut = match screened {
-                Some((screen, histogram)) => screen
-                    .span(histogram, index, bar)
-                    .and_then(|(span, beyond)| scanner.best_cut(examples, column, span, beyond, bar)),
+                Some((screen, histogram)) => screen.best_cut(histogram, index, bar, |span, beyond, bar| {
+                    scanner.best_cut(examples, column, span, beyond, bar)
+                }),
+                None if self.raised[index / 64] >> (index % 64) & 1 == 0 => None,
                 None => scanner.best_cut(examples, column, 1..column.values.len() as u32, |_| 0.0, bar),
             };
             if let Some(cut) = cut {
-                (best, bar) = (Some((index, cut)), (cut.gain * (1.0 + TIE)).max(f64::MIN_POSITIVE));
+                (best, bar) = (Some((index, cut)), cut.gain * (1.0 + TIE));
                 // Nothing beats a cut that leaves both sides pure.
                 if self.growth.criterion == Criterion::Gini && bar > impurity + 1e-15 * weight {
                     break;
@@ -197,7 +204,7 @@ impl<'a> Grower<'a> {
         let mut offset = 0;
         let middle = start
             + partition(&mut self.examples[start..end], &mut self.spare, |example| {
-                let own = column.ranks[example.row as usize];
+                let own = column.ranks.get(example.row);
                 offset = offset.max(own.wrapping_sub(rank));
                 own < rank
             });

@@ -16,6 +16,7 @@ use serde::{Deserialize, Serialize};
 
 pub use criterion::Criterion;
 pub(crate) use grow::{Example, Grower, Growth};
+pub(crate) use nodes::partition;
 pub use nodes::{Branch, Node, TreeFit};
 pub(crate) use screen::Bins;
 

@@ -87,7 +87,7 @@ impl TreeFit {
             };
             let column = &ranks.columns[column as usize];
             let rank = column.values.partition_point(|&value| value < cut) as u32;
-            let goes_left = |&row: &u32| column.ranks[row as usize] < rank;
+            let goes_left = |&row: &u32| column.ranks.get(row) < rank;
             let middle = range.start + partition(&mut rows[range.clone()], &mut spare, goes_left);
             pending.extend([(children[0], range.start..middle), (children[1], middle..range.end)]);
         }

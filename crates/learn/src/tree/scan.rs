@@ -4,11 +4,12 @@
 //! tally is read from the top down, so that examples of the lowest rank are never touched: in a
 //! sparse or 0/1 column they are nearly all.
 
+use std::array::from_fn;
 use std::ops::Range;
 
-use super::criterion::{Criterion, two_class_gini};
+use super::criterion::{Criterion, few_class_gini, two_class_gini};
 use super::grow::Example;
-use crate::ranks::RankedColumn;
+use crate::ranks::{Codes, RankedColumn};
 use crate::simd;
 
 /// Gains within this ratio of each other are equal.
@@ -59,12 +60,16 @@ impl Scanner {
             self.present.push(class);
             self.totals.push(total);
         }
+        // Classes without weight pad a few classes to the width of a vector.
+        if let 3..=8 = self.totals.len() {
+            self.totals.resize(self.totals.len().next_power_of_two(), 0.0);
+        }
         for buffer in [&mut self.members, &mut self.ranks, &mut self.places] {
             buffer.resize(buffer.len().max(examples + LANES), 0);
         }
     }
 
-    /// The best cut at a rank in `span` that gains at least `bar`; the lowest of equals. `beyond`
+    /// The best cut at a rank in `span` that gains more than `bar`; the lowest of equals. `beyond`
     /// gives a class's weight at ranks past the span.
     pub fn best_cut(
         &mut self,
@@ -76,14 +81,15 @@ impl Scanner {
     ) -> Option<Cut> {
         self.right.clear();
         self.right.extend(self.present.iter().map(|&class| beyond(class)));
+        self.right.resize(self.totals.len(), 0.0);
         self.search(examples, &column.ranks, span, bar)
     }
 
-    fn search(&mut self, examples: &[Example], ranks: &[u32], span: Range<u32>, bar: f64) -> Option<Cut> {
-        if span.len().min(examples.len()) * self.present.len() > MOST_CELLS && span.len() > 1 {
+    fn search(&mut self, examples: &[Example], ranks: &Codes, span: Range<u32>, bar: f64) -> Option<Cut> {
+        if span.len().min(examples.len()) * self.totals.len() > MOST_CELLS && span.len() > 1 {
             let middle = span.start.midpoint(span.end);
             let upper = self.search(examples, ranks, middle..span.end, bar);
-            let bar = upper.map_or(bar, |cut| cut.gain * (1.0 - TIE));
+            let bar = upper.map_or(bar, |cut| just_below(cut.gain));
             return self.search(examples, ranks, span.start..middle, bar).or(upper);
         }
         simd::dispatch(
@@ -95,24 +101,26 @@ impl Scanner {
                 }
                 let places = self.place(members, span.len());
                 self.tally(examples, members, places);
-                let (place, gain) = match (self.criterion, self.present.len()) {
-                    (Criterion::Gini, 2) => self.read_two_classes(bar),
+                let (place, gain) = match (self.criterion, self.totals.len()) {
+                    (Criterion::Gini, 2) => self.read_gini(bar, two_class_gini),
+                    (Criterion::Gini, 4) => self.read_gini::<4>(bar, few_class_gini),
+                    (Criterion::Gini, 8) => self.read_gini::<8>(bar, few_class_gini),
                     _ => self.read(bar),
                 }?;
                 let sides = self.places[..members].iter().zip(&self.ranks);
                 let rank = sides.map(|(&at, &rank)| if at >= place { rank } else { u32::MAX }).min()?;
-                Some(Cut { rank: span.start + rank, gain })
+                (rank < u32::MAX).then(|| Cut { rank: span.start + rank, gain })
             },
         )
     }
 
     /// Lists the examples whose ranks are in the span, and counts them.
     #[inline(always)]
-    fn gather(&mut self, examples: &[Example], column: &[u32], span: &Range<u32>) -> usize {
+    fn gather(&mut self, examples: &[Example], column: &Codes, span: &Range<u32>) -> usize {
         let (members, ranks) = (&mut self.members[..examples.len()], &mut self.ranks[..examples.len()]);
         let (start, width, mut count) = (span.start, span.end - span.start, 0);
         for (i, example) in examples.iter().enumerate() {
-            let rank = column[example.row as usize].wrapping_sub(start);
+            let rank = column.get(example.row).wrapping_sub(start);
             (members[count], ranks[count]) = (i as u32, rank);
             count += usize::from(rank < width);
         }
@@ -133,7 +141,7 @@ impl Scanner {
             let blocks = self.ranks.as_chunks::<LANES>().0.iter().take(members.div_ceil(LANES));
             for (block, places) in blocks.zip(self.places.as_chunks_mut::<LANES>().0) {
                 *places = ranks.iter().fold([0; LANES], |lower, &rank| {
-                    std::array::from_fn(|lane| lower[lane] + u32::from((rank as i32) < block[lane] as i32))
+                    from_fn(|lane| lower[lane] + u32::from((rank as i32) < block[lane] as i32))
                 });
             }
             return members;
@@ -158,7 +166,7 @@ impl Scanner {
 
     #[inline(always)]
     fn tally(&mut self, examples: &[Example], members: usize, places: usize) {
-        let classes = self.present.len();
+        let classes = self.totals.len();
         self.tally.clear();
         self.tally.resize(places * classes, 0.0);
         let (tally, index) = (&mut self.tally[..], &self.index[..]);
@@ -168,12 +176,12 @@ impl Scanner {
         }
     }
 
-    /// The lowest place to send right for the best gain, and that gain, if it reaches `bar`.
+    /// The lowest place to send right for the best gain, and that gain, if it beats `bar`.
     #[inline(always)]
     fn read(&mut self, mut bar: f64) -> Option<(u32, f64)> {
         let weight: f64 = self.totals.iter().sum();
         let (mut right_weight, mut best) = (self.right.iter().sum::<f64>(), None);
-        for (place, cells) in self.tally.chunks_exact(self.present.len()).enumerate().rev() {
+        for (place, cells) in self.tally.chunks_exact(self.totals.len()).enumerate().rev() {
             let mut added = 0.0;
             for (right, cell) in self.right.iter_mut().zip(cells) {
                 *right += cell;
@@ -182,29 +190,42 @@ impl Scanner {
             right_weight += added;
             if added > 0.0 && right_weight < weight {
                 let gain = self.criterion.gain(&self.right, &self.totals, right_weight, weight);
-                if gain >= bar {
-                    (best, bar) = (Some((place as u32, gain)), gain * (1.0 - TIE));
+                if gain > bar {
+                    (best, bar) = (Some((place as u32, gain)), just_below(gain));
                 }
             }
         }
         best
     }
 
-    /// [`Self::read`] for the commonest case, with no division until a cut beats the bar.
+    /// [`Self::read`] for the commonest cases: in registers, and with no division until a cut beats the bar.
     #[inline(always)]
-    fn read_two_classes(&mut self, bar: f64) -> Option<(u32, f64)> {
-        let (totals, mut right) = ([self.totals[0], self.totals[1]], [self.right[0], self.right[1]]);
-        let half = (totals[0] + totals[1]) / 2.0;
-        let (mut bar, mut best) = (bar * half, None);
-        for (place, cells) in self.tally.as_chunks::<2>().0.iter().enumerate().rev() {
-            right = [right[0] + cells[0], right[1] + cells[1]];
-            let (numerator, denominator) = two_class_gini(right, totals);
-            if numerator >= bar * denominator && denominator > 0.0 && cells[0] + cells[1] > 0.0 {
+    fn read_gini<const K: usize>(
+        &mut self,
+        bar: f64,
+        gini: impl Fn([f64; K], [f64; K]) -> (f64, f64),
+    ) -> Option<(u32, f64)> {
+        let (totals, mut right): ([f64; K], [f64; K]) =
+            (from_fn(|k| self.totals[k]), from_fn(|k| self.right[k]));
+        let weight: f64 = totals.iter().sum();
+        let (mut bar, mut best) = (bar * weight, None);
+        for (place, cells) in self.tally.as_chunks::<K>().0.iter().enumerate().rev() {
+            right = from_fn(|k| right[k] + cells[k]);
+            let (numerator, denominator) = gini(right, totals);
+            // With an empty side both are 0.
+            if numerator > bar * denominator {
+                std::hint::cold_path();
                 let ratio = numerator / denominator;
-                (best, bar) = (Some((place as u32, ratio)), ratio * (1.0 - TIE));
+                (best, bar) = (Some((place as u32, ratio)), just_below(ratio));
             }
         }
         self.right.copy_from_slice(&right);
-        best.map(|(place, ratio)| (place, ratio / half))
+        best.map(|(place, ratio)| (place, ratio / weight))
     }
+}
+
+/// A bar that an equal gain beats, even if it is 0. Cuts are read from the top down, so the lowest wins.
+#[inline(always)]
+pub(super) fn just_below(gain: f64) -> f64 {
+    gain * (1.0 - TIE) - 1e-100
 }

@@ -14,7 +14,8 @@ use std::ops::Range;
 
 use super::criterion::two_class_gini;
 use super::grow::Example;
-use crate::ranks::Ranks;
+use super::scan::{Cut, just_below};
+use crate::ranks::{Ranks, Slots};
 use crate::simd;
 
 /// Columns are screened four at a time, one in each lane of a vector.
@@ -35,15 +36,13 @@ pub(crate) struct Bins {
     blocks: Vec<Range<usize>>,
     /// 1 for a slot that has several ranks, and so cuts inside it; else 0.
     wide: Vec<Lanes>,
-    /// The slots of the first distinct row, then of the second, and so on; and where each row's begin.
-    slots: Vec<u32>,
-    offsets: Vec<usize>,
+    slots: Slots,
 }
 
 impl Bins {
     pub fn new(ranks: &Ranks) -> Self {
-        // More bins cost more to bound and leave less to scan. The two balance near √rows.
-        let limit = ranks.rows().isqrt().clamp(8, 256);
+        // More bins cost more to bound and leave less to scan. The two balance near 2√rows.
+        let limit = (2 * ranks.rows().isqrt()).clamp(8, 256);
         let starts: Vec<_> =
             ranks.columns.iter().map(|column| column.bin_starts(limit).split_off(1)).collect();
         let mut order: Vec<usize> = (0..starts.len()).collect();
@@ -60,37 +59,15 @@ impl Bins {
             }
             blocks.push(first..wide.len());
         }
-        let mut bins = Self { starts, homes, blocks, wide, slots: Vec::new(), offsets: Vec::new() };
-        bins.list_slots(ranks, &order);
-        bins
-    }
-
-    fn list_slots(&mut self, ranks: &Ranks, order: &[usize]) {
-        let mut counts = vec![0; ranks.rows()];
-        for column in &ranks.columns {
-            counts.iter_mut().zip(&column.ranks).for_each(|(count, &rank)| *count += u32::from(rank > 0));
-        }
-        self.offsets.push(0);
-        (0..ranks.rows()).for_each(|row| self.offsets.push(self.offsets[row] + counts[row] as usize));
-        self.slots = vec![0; self.offsets[ranks.rows()]];
-        let mut next = self.offsets.clone();
-        for &column in order {
-            let mut slots = vec![0];
-            for (bin, &end) in self.starts[column][1..].iter().enumerate() {
-                slots.resize(end as usize, self.slot(column, bin) as u32);
+        let slots_of_ranks = |column: usize| {
+            let ((block, lane), mut slots) = (homes[column], vec![0]);
+            for (vector, &end) in blocks[block].clone().zip(&starts[column][1..]) {
+                slots.resize(end as usize, (vector * LANES + lane) as u32);
             }
-            for (next, &rank) in
-                next.iter_mut().zip(&ranks.columns[column].ranks).filter(|(_, rank)| **rank > 0)
-            {
-                self.slots[*next] = slots[rank as usize];
-                *next += 1;
-            }
-        }
-    }
-
-    fn slot(&self, column: usize, bin: usize) -> usize {
-        let (block, lane) = self.homes[column];
-        (self.blocks[block].start + bin) * LANES + lane
+            (&ranks.columns[column].ranks, slots)
+        };
+        let slots = Slots::new(ranks.rows(), &order.into_iter().map(slots_of_ranks).collect::<Vec<_>>());
+        Self { starts, homes, blocks, wide, slots }
     }
 
     /// The number of slots for one class.
@@ -167,15 +144,11 @@ impl<'a> Screen<'a> {
     }
 
     fn add(&self, histogram: &mut [f64], examples: &[Example], sign: f64) {
-        let (Bins { slots, offsets, .. }, width) = (self.bins, self.bins.width());
+        let width = self.bins.width();
         for example in examples {
-            let cells = &mut histogram[example.class as usize * width..][..width];
-            let (row, weight) = (example.row as usize, sign * example.weight);
-            let (fours, rest) = slots[offsets[row]..offsets[row + 1]].as_chunks::<4>();
-            for four in fours {
-                four.iter().for_each(|&slot| cells[slot as usize] += weight);
-            }
-            rest.iter().for_each(|&slot| cells[slot as usize] += weight);
+            let (cells, weight) =
+                (&mut histogram[example.class as usize * width..][..width], sign * example.weight);
+            self.bins.slots.for_each(example.row, |slot| cells[slot] += weight);
         }
     }
 
@@ -199,7 +172,7 @@ impl<'a> Screen<'a> {
     /// Fills in the bounds for two classes. Returns each lane's best gain at an edge.
     #[inline(always)]
     fn bound_two(&mut self, cells: [&[Lanes]; 2], totals: [f64; 2]) -> Lanes {
-        let scale = 2.0 / (totals[0] + totals[1]);
+        let scale = 1.0 / (totals[0] + totals[1]);
         let mut best_edge = [0.0; LANES];
         for (block, peak) in self.bins.blocks.iter().zip(&mut self.peaks) {
             let (mut a, mut b, mut highest) = ([0.0; LANES], [0.0; LANES], [0.0; LANES]);
@@ -261,26 +234,40 @@ impl<'a> Screen<'a> {
         best_edge
     }
 
-    /// The ranks of a column at which a cut may be the node's best and gain `bar` or more, and a
-    /// function that gives a class's weight at higher ranks.
-    pub fn span<'h>(
+    /// A column's best cut, if it may be the node's best and gains more than `bar`. Each run of bins
+    /// that could hold it goes to `scan`, with the weight of a class at higher ranks, and the gain to beat.
+    #[inline]
+    pub fn best_cut(
         &self,
-        histogram: &'h [f64],
+        histogram: &[f64],
         column: usize,
         bar: f64,
-    ) -> Option<(Range<u32>, impl Fn(usize) -> f64 + use<'h>)> {
+        mut scan: impl FnMut(Range<u32>, &dyn Fn(usize) -> f64, f64) -> Option<Cut>,
+    ) -> Option<Cut> {
         let (block, lane) = self.bins.homes[column];
-        let needed = self.floor.max(bar) - self.margin;
-        if self.peaks[block][lane] < needed {
+        let (mut bar, mut best) = (bar.max(self.floor - self.margin), None);
+        if self.peaks[block][lane] < bar - self.margin {
             return None;
         }
-        let (starts, width) = (&self.bins.starts[column], self.bins.width());
-        let bounds = &self.bounds[self.bins.blocks[block].start..][..starts.len() - 1];
-        let open = |bound: &Lanes| bound[lane] >= needed;
-        let (first, end) = (bounds.iter().position(open)?, bounds.iter().rposition(open)? + 1);
-        let higher = (self.bins.slot(column, end)..self.bins.slot(column, bounds.len())).step_by(LANES);
-        let beyond = move |class: usize| higher.clone().map(|slot| histogram[class * width + slot]).sum();
-        Some((starts[first]..starts[end], beyond))
+        let (starts, base) = (&self.bins.starts[column], self.bins.blocks[block].start);
+        let bounds = &self.bounds[base..][..starts.len() - 1];
+        let mut unseen = bounds.len();
+        loop {
+            let open = |bound: &Lanes| bound[lane] >= bar - self.margin;
+            let Some(last) = bounds[..unseen].iter().rposition(open) else { return best };
+            // Each scan passes over the whole node, so it is cheaper to bridge a short gap.
+            let near = |first: usize| {
+                (first.saturating_sub(bounds.len() / 4)..first).find(|&bin| open(&bounds[bin]))
+            };
+            unseen = std::iter::successors(Some(last), |&first| near(first)).last().unwrap_or(last);
+            let beyond = |class: usize| {
+                let cells = histogram[class * self.bins.width()..].as_chunks::<LANES>().0;
+                cells[base..][last + 1..bounds.len()].iter().map(|cell| cell[lane]).sum()
+            };
+            if let Some(cut) = scan(starts[unseen]..starts[last + 1], &beyond, bar) {
+                (best, bar) = (Some(cut), just_below(cut.gain));
+            }
+        }
     }
 }
 

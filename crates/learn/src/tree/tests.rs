@@ -138,7 +138,7 @@ fn trees_cut_from_a_larger_one_score_as_they_would_alone() {
 #[test]
 fn the_grower_agrees_with_its_plain_twin_with_or_without_histograms() {
     for case in 0..90 {
-        let mut train = tied(case as u64, 20 + 3 * case, 1 + case % 7, [2, 2, 3, 6][case % 4]);
+        let mut train = tied(case as u64, 20 + 3 * case, 1 + case % 7, [2, 3, 6, 11][case % 4]);
         train.class_weights = (0..train.classes).map(|class| 1.0 + (case % 3 * class) as f64 / 4.0).collect();
         let criterion =
             [Criterion::Gini, Criterion::Gini, Criterion::Gini, Criterion::Deviance, Criterion::Twoing]

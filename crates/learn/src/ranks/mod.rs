@@ -1,8 +1,12 @@
 //! Rank-coded columns: all that a tree needs to know of the training rows.
 
+mod codes;
+
 use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
+
+pub(crate) use codes::{Codes, Slots};
 
 use crate::Matrix;
 use crate::tree::Bins;
@@ -16,6 +20,8 @@ pub(crate) struct Ranks {
     /// How many training rows each distinct row stands for.
     pub copies: Vec<u32>,
     pub columns: Vec<RankedColumn>,
+    /// For each 64 columns and each distinct row, a bit for each column that is above its lowest value.
+    raised: Vec<Vec<u64>>,
     bins: OnceLock<Bins>,
 }
 
@@ -46,7 +52,17 @@ impl Ranks {
             columns.extend(block.chunks(firsts.len()).take(width).map(RankedColumn::new));
         }
         let labels = firsts.iter().map(|&i| labels[i]).collect();
-        Self { distinct, labels, copies, columns, bins: OnceLock::new() }
+        let raised = columns.chunks(64).map(|columns| raised_bits(columns, firsts.len())).collect();
+        Self { distinct, labels, copies, columns, raised, bins: OnceLock::new() }
+    }
+
+    /// Sets a bit in `words` for each column in which one of the rows is above the lowest value. No other
+    /// column can part them, and in a sparse table that rules out most.
+    pub fn raised_in(&self, rows: impl Iterator<Item = u32> + Clone, words: &mut Vec<u64>) {
+        words.clear();
+        words.extend(
+            self.raised.iter().map(|bits| rows.clone().fold(0, |word, row| word | bits[row as usize])),
+        );
     }
 
     /// The number of distinct rows.
@@ -59,11 +75,19 @@ impl Ranks {
     }
 }
 
+fn raised_bits(columns: &[RankedColumn], rows: usize) -> Vec<u64> {
+    let mut words = vec![0; rows];
+    for (bit, column) in columns.iter().enumerate() {
+        column.ranks.iter().enumerate().for_each(|(row, rank)| words[row] |= u64::from(rank > 0) << bit);
+    }
+    words
+}
+
 pub(crate) struct RankedColumn {
     /// The distinct values, in ascending order.
     pub values: Vec<f64>,
     /// Each row's place in `values`.
-    pub ranks: Vec<u32>,
+    pub ranks: Codes,
 }
 
 impl RankedColumn {
@@ -79,16 +103,16 @@ impl RankedColumn {
             equals.iter().for_each(|&(_, row)| ranks[row as usize] = values.len() as u32);
             values.push(column[equals[0].1 as usize]);
         }
-        Self { values, ranks }
+        Self { ranks: Codes::new(ranks, values.len()), values }
     }
 
     /// Divides the ranks into at most `limit` bins with about as many rows each. Gives the first
     /// rank of each bin, and then the number of ranks. The lowest value has a bin to itself.
     pub fn bin_starts(&self, limit: usize) -> Vec<u32> {
         let mut counts = vec![0; self.values.len()];
-        self.ranks.iter().for_each(|&rank| counts[rank as usize] += 1);
+        self.ranks.iter().for_each(|rank| counts[rank as usize] += 1);
         let mut starts = vec![0];
-        let (mut held, mut remaining) = (0, self.ranks.len());
+        let (mut held, mut remaining) = (0, counts.iter().sum::<usize>());
         for rank in 1..counts.len() {
             held += counts[rank - 1];
             let spare = limit - starts.len();
@@ -124,7 +148,7 @@ mod tests {
     fn equal_values_share_a_rank() {
         let column = RankedColumn::new(&[3.0, -0.0, -2.0, 0.0, -7.5, 3.0, -1.0]);
         assert_eq!(column.values, [-7.5, -2.0, -1.0, 0.0, 3.0]);
-        assert_eq!(column.ranks, [4, 3, 1, 3, 0, 4, 2]);
+        assert_eq!(column.ranks.iter().collect::<Vec<_>>(), [4, 3, 1, 3, 0, 4, 2]);
     }
 
     #[test]
