@@ -125,7 +125,8 @@ impl Learner for Boost {
             Method::Gentleboost => committees,
             Method::Logitboost => 3.0 * committees,
         };
-        let per_row = (3e-10 * (shape.columns + shape.classes) as f64 + 1e-8) * layers(Some(self.max_splits), shape.rows);
+        let per_row = (3e-10 * (shape.columns + shape.classes) as f64 + 1e-8)
+            * layers(Some(self.max_splits), shape.rows);
         shape.rows as f64 * (3e-8 * shape.columns as f64 + passes * self.trees as f64 * per_row)
     }
 

@@ -4,11 +4,10 @@ mod codes;
 
 use std::sync::OnceLock;
 
-use rustc_hash::FxHashMap;
-
 pub(crate) use codes::{Codes, Slots};
 
 use crate::Matrix;
+use crate::distinct::Distinct;
 use crate::tree::Bins;
 
 /// The distinct training rows, each value replaced by its rank in its column.
@@ -27,31 +26,21 @@ pub(crate) struct Ranks {
 
 impl Ranks {
     pub fn new(x: &Matrix, labels: &[u32]) -> Self {
-        let mut seen: FxHashMap<(&[u64], u32), u32> = FxHashMap::default();
-        seen.reserve(labels.len());
-        let (mut firsts, mut copies, mut distinct) = (Vec::new(), Vec::new(), Vec::new());
-        for (i, (row, &label)) in x.iter_rows().zip(labels).enumerate() {
-            let id = *seen.entry((bytemuck::cast_slice(row), label)).or_insert_with(|| {
-                firsts.push(i);
-                copies.push(0);
-                copies.len() as u32 - 1
-            });
-            copies[id as usize] += 1;
-            distinct.push(id);
-        }
+        let groups = Distinct::labelled_rows(x, labels);
+        let (copies, Distinct { firsts, group_of: distinct }) = (groups.counts(), groups);
         // A cache line holds eight values, so eight columns cost one pass over the rows.
         let mut columns = Vec::with_capacity(x.columns());
         let mut block = vec![0.0; 8 * firsts.len()];
         for start in (0..x.columns()).step_by(8) {
             let width = (x.columns() - start).min(8);
             for (id, &i) in firsts.iter().enumerate() {
-                for (j, &value) in x.row(i)[start..][..width].iter().enumerate() {
+                for (j, &value) in x.row(i as usize)[start..][..width].iter().enumerate() {
                     block[j * firsts.len() + id] = value;
                 }
             }
             columns.extend(block.chunks(firsts.len()).take(width).map(RankedColumn::new));
         }
-        let labels = firsts.iter().map(|&i| labels[i]).collect();
+        let labels = firsts.iter().map(|&i| labels[i as usize]).collect();
         let raised = columns.chunks(64).map(|columns| raised_bits(columns, firsts.len())).collect();
         Self { distinct, labels, copies, columns, raised, bins: OnceLock::new() }
     }
