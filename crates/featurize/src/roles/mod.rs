@@ -72,15 +72,12 @@ impl Roles {
 
         let mut decisions: Vec<_> =
             profiles.par_iter().map(|profile| decide(profile, &wishes, group.as_ref(), subject)).collect();
-        let mut is_cut = false;
+        let is_cut = chosen.is_some_and(|(column, _)| table.column(&column.name).is_none());
         if let (Some(group), Some((_, sign))) = (&group, chosen) {
-            let decision = Decision::group(group, sign);
+            let decision = Decision::group(group, sign, is_cut);
             match decisions.iter_mut().find(|other| other.column == decision.column) {
                 Some(other) => *other = decision,
-                None => {
-                    decisions.push(decision);
-                    is_cut = true;
-                }
+                None => decisions.push(decision),
             }
         }
         let roles = Self { decisions, group, is_cut };
@@ -226,6 +223,9 @@ fn report_doubt(name: &str, wishes: &Wishes, findings: &mut Findings) {
 fn decide(profile: &Profile, wishes: &Wishes, group: Option<&Group>, subject: Option<&str>) -> Decision {
     let (name, flag) = (profile.name(), typed(profile.name()));
     let is_subject = subject == Some(name);
+    let is_whole =
+        |group: &Group| profile.levels.as_ref().is_some_and(|levels| levels.nests_in(&group.codes));
+    let is_split = is_subject && !group.is_some_and(is_whole);
     if name == wishes.target {
         Decision { kind: "category", ..Decision::new(profile, Role::Target, "the labels") }
     } else if wishes.drop.contains(name) && profile.flaw == Some(Flaw::Identifier) {
@@ -238,11 +238,11 @@ fn decide(profile: &Profile, wishes: &Wishes, group: Option<&Group>, subject: Op
              (--group {flag} in place of --keep)",
             named(name)
         );
-        let finding = (is_subject && group.is_none()).then_some(("ungrouped", warning));
+        let finding = is_split.then_some(("ungrouped", warning));
         Decision { finding, ..Decision::new(profile, Role::Predictor, "kept as asked") }
-    } else if is_subject && group.is_none() {
+    } else if is_split {
         let warning = format!(
-            "dropped {}: it looks like a subject, and without grouping, scores may not hold for new subjects \
+            "dropped {}: it looks like a subject whose rows are split up, so scores may not hold for new subjects \
              (--group {flag} groups by it, --keep {flag} keeps it)",
             named(name)
         );
@@ -283,9 +283,14 @@ impl Decision {
         Self { column: profile.name().into(), role, kind, reason: reason.into(), finding: None }
     }
 
-    fn group(group: &Group, sign: Option<Sign>) -> Self {
+    fn group(group: &Group, sign: Option<Sign>, is_cut: bool) -> Self {
         let reason = group.describe(sign);
-        let message = format!("grouped by {}: {reason} (--group {NO_GROUP} splits by row)", group.name());
+        let keep = match sign {
+            Some(_) if !is_cut => format!(", --keep {} makes it a predictor", typed(&group.column.name)),
+            _ => String::new(),
+        };
+        let message =
+            format!("grouped by {}: {reason} (--group {NO_GROUP} splits by row{keep})", group.name());
         let column = group.column.name.clone();
         Self { column, role: Role::Group, kind: "identifier", reason, finding: Some(("group", message)) }
     }

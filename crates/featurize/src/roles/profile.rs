@@ -83,8 +83,7 @@ impl<'a> Profile<'a> {
             sizes.iter().sum::<usize>() as f64 / sizes.len() as f64
         });
         let is_flat = quarters.clone().fold(0.0, f64::max) < 2.2 * quarters.fold(f64::INFINITY, f64::min);
-        let steps = distinct.windows(2).filter(|pair| pair[1] - pair[0] == 1.0).count();
-        if is_flat && 4 * steps >= 3 * distinct.len() {
+        if is_flat && 4 * steps(&distinct) >= 3 * distinct.len() {
             Form::Consecutive
         } else if is_flat && is_uniform(&distinct) {
             Form::Scattered
@@ -167,13 +166,19 @@ impl<'a> Profile<'a> {
 
     /// A measurement may well never repeat, so that alone is not enough.
     fn numbers_identify(&self, numbers: &[f64], levels: &Levels, is_first: bool) -> bool {
-        if !levels.is_nearly_unique() || !are_whole(numbers) {
+        if 3 * levels.count() < 2 * levels.present() || !are_whole(numbers) {
+            return false;
+        }
+        let distinct = self.distinct_numbers();
+        if is_series(&distinct, levels.present()) {
+            return true;
+        }
+        if !levels.is_nearly_unique() {
             return false;
         }
         if self.hint.is_key() || self.hint == Hint::CategoryKey {
             return true;
         }
-        let distinct = self.distinct_numbers();
         if distinct.len() < MIN_VALUES || distinct[0] < 0.0 || self.hint == Hint::Measure && !self.is_dense()
         {
             return false;
@@ -190,7 +195,7 @@ impl<'a> Profile<'a> {
             && (is_first || self.hint == Hint::Anonymous)
             && (mostly_rises && (is_long || is_uniform(&distinct))
                 || is_long
-                    && (has_series(&distinct)
+                    && (has_eras(&distinct)
                         || is_first && self.hint == Hint::Anonymous && is_uniform(&distinct)))
     }
 
@@ -213,6 +218,18 @@ impl<'a> Profile<'a> {
     }
 }
 
+/// How many of the numbers are one more than the one before.
+fn steps(distinct: &[f64]) -> usize {
+    distinct.windows(2).filter(|pair| pair[1] - pair[0] == 1.0).count()
+}
+
+/// Whether numbers that seldom repeat leave next to no gaps. A measurement fills nine in ten places of its
+/// range only once most values have come up twice.
+fn is_series(distinct: &[f64], present: usize) -> bool {
+    let is_complete = steps(distinct) + 1 == present;
+    is_complete && present >= 15 || distinct.len() >= 50 && 10 * steps(distinct) >= 9 * distinct.len()
+}
+
 /// The birthday problem: n measurements that lie a median gap g apart repeat about n / 3g times. Numbers
 /// that should repeat a dozen times, and hardly do, were handed out and not measured.
 fn shuns_repeats(distinct: &[f64], present: usize) -> bool {
@@ -232,9 +249,9 @@ fn is_uniform(distinct: &[f64]) -> bool {
     (0.35..0.65).contains(&mean) && (0.255..0.38).contains(&deviation)
 }
 
-/// Whether the numbers fall into series of different lengths, as when a registry adds a digit: away from
+/// Whether the numbers fall into eras of different lengths, as when a registry adds a digit: away from
 /// the tails, a stretch from some x to 5x is empty.
-fn has_series(distinct: &[f64]) -> bool {
+fn has_eras(distinct: &[f64]) -> bool {
     let tail = distinct.len() / 20;
     tail >= 2
         && distinct[tail..distinct.len() - tail].windows(2).any(|pair| pair[1] >= 5.0 * pair[0].max(1e3))

@@ -128,12 +128,14 @@ fn judge<'a>(profile: &'a Profile, others: &[&Values], labels: &Labels) -> Optio
 }
 
 impl Subject<'_> {
-    /// Whether nearly all rows have a value, no few values hold most rows, and most values recur.
+    /// Whether nearly all rows have a value, and no few values hold most rows. Values that do not look
+    /// like keys must also recur in most rows, which the shared tickets of a ship's passengers do not.
     fn has_the_shape(&self) -> bool {
         let levels = self.levels;
         10 * levels.present() >= 9 * levels.codes.len()
             && levels.effective_count() >= 0.25 * levels.count() as f64
-            && (self.form == Form::Key || 2 * levels.repeated() >= levels.present())
+            && (!matches!(self.form, Form::Words | Form::Measured)
+                || 2 * levels.repeated() >= levels.present())
     }
 
     fn has_one_label(&self, agreement: &Agreement, likeness: &Likeness) -> bool {
@@ -154,9 +156,7 @@ impl Subject<'_> {
                     always && (has_small_levels(self.levels, VERY_MANY) || likeness.reaches(ALIKE))
                 }
                 Form::Measured => {
-                    always
-                        && (agreement.jumps >= 0.6 && has_small_levels(self.levels, VERY_MANY)
-                            || likeness.reaches(VERY_ALIKE))
+                    always && agreement.jumps >= 0.6 && has_small_levels(self.levels, VERY_MANY)
                 }
             }
     }
@@ -168,7 +168,6 @@ impl Subject<'_> {
         match self.form {
             Form::Key | Form::Consecutive | Form::Scattered => {
                 count >= MANY && likeness.reaches(ALIKE)
-                    || likeness.reaches(VERY_ALIKE) && self.form == Form::Key
                     || is_recognisable && has_small_levels(self.levels, VERY_MANY)
             }
             Form::Words | Form::Measured => count >= VERY_MANY && likeness.reaches(VERY_ALIKE),

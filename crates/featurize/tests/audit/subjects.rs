@@ -153,6 +153,27 @@ fn flags_reverse_the_grouping_but_dropping_the_column_does_not() {
 }
 
 #[test]
+fn a_numbered_subject_is_found_when_few_come_back() {
+    let (case, owners) = Study { subjects: 300, visits: (2, 2), ..CLINIC }.simulate(&mut rng(8));
+    let kept: Vec<_> = (0..600).filter(|row| row % 2 == 0 || row % 10 == 1).collect();
+    let case = case.with(spellings(&owners)[3].clone()).set(|case| case.table = case.table.take(&kept));
+    assert_eq!(case.shuffled(&mut rng(8)).run().group(), Some("b"));
+}
+
+#[test]
+fn a_chosen_group_that_divides_the_subjects_is_pointed_out() {
+    let grouped_by = |site: fn(usize) -> usize| {
+        Case::plain(120)
+            .with(text("patient", (0..120).map(|row| format!("K{}", row / 4))))
+            .with(text("site", (0..120).map(|row| word(site(row)))))
+            .set(|case| case.source.group = Some("site".into()))
+            .run()
+    };
+    assert_says(&grouped_by(|row| row % 5).found("ungrouped"), "--group patient");
+    assert_eq!(grouped_by(|row| row / 24).found("ungrouped"), "");
+}
+
+#[test]
 fn a_row_that_names_no_subject_is_its_own() {
     let names = (0..60).map(|row| if row < 3 { String::new() } else { format!("K{}", row / 3) });
     let outcome = Case::plain(60).with(text("patient", names)).run();
