@@ -75,13 +75,18 @@ impl<'a> Output<'a> {
     pub(crate) fn finish(self) -> Result<Vec<Written>> {
         let files = self.files.lock().expect("no panic holds the list").clone();
         self.run.ledger.sweep(self.stage.name(), |path| files.contains(path))?;
+        self.write_manifest(&self.stage.manifest())
+    }
+
+    pub(crate) fn write_manifest(&self, path: &str) -> Result<Vec<Written>> {
+        let files = self.files.lock().expect("no panic holds the list").clone();
         let describe = |path: String| {
             let file = self.run.path(&path);
             let bytes = fs::metadata(&file).map_err(|cause| Error::write(&file, cause))?.len() as usize;
             Ok(Written { path, bytes, hash: self.hash.clone() })
         };
         let manifest = files.into_iter().map(describe).collect::<Result<Vec<_>>>()?;
-        self.write_to(&self.stage.manifest(), &manifest)?;
+        self.write_to(path, &manifest)?;
         Ok(manifest)
     }
 }

@@ -11,7 +11,7 @@ use crate::ledger::{self, Ledger};
 use crate::output::SCRATCH;
 use crate::parquet_file::{self, Text};
 use crate::provenance::{Written, stage_hashes};
-use crate::{Error, Output, Pipeline, Progress, Record, Result, Stage, Table};
+use crate::{Error, Output, Pipeline, Progress, Record, Result, Shard, Stage, Table};
 
 /// The pipeline as it was last run, with flags applied and paths made absolute.
 const RESOLVED: &str = "provenance/pipeline.toml";
@@ -23,8 +23,8 @@ pub struct Options {
     pub quiet: bool,
     /// Bytes that caches and buffers may take in all.
     pub memory: usize,
-    /// Set when this process is one of several that train at once: its index from 0, and their number.
-    pub shard: Option<(usize, usize)>,
+    /// Set when this process is one of several that train at once.
+    pub shard: Option<Shard>,
 }
 
 pub struct Run {
@@ -90,18 +90,24 @@ impl Run {
 
     /// Runs a stage unless its files are up to date. The earlier stages must be.
     pub fn execute(&self, stage: Stage, work: impl FnOnce(&Run, &Output) -> Result<()>) -> Result<()> {
+        let hashes = self.hashes.as_ref().expect("only a created run executes");
         let (earlier, later) = Stage::ALL.split_at(stage as usize);
+        if stage > Stage::Train && self.manifest(Stage::Train).is_err() {
+            self.join_shards(&hashes[Stage::Train as usize])?;
+        }
         earlier.iter().try_for_each(|&stage| self.manifest(stage).map(drop))?;
         if !self.options.force && self.manifest(stage).is_ok() {
             self.say(format_args!("{stage}: up to date"));
             return Ok(());
         }
         let start = Instant::now();
-        let hash = &self.hashes.as_ref().expect("only a created run executes")[stage as usize];
+        let hash = &hashes[stage as usize];
         let output = Output::new(self, stage, hash);
-        if self.options.shard.is_some() {
-            // A shard adds parts and touches nothing else: the stage is not finished until all are in.
-            return work(self, &output);
+        if let Some(shard) = self.options.shard {
+            work(self, &output)?;
+            output.write_manifest(&shard.manifest(hash))?;
+            self.say(format_args!("{stage}: shard {shard} done in {:.2} s", start.elapsed().as_secs_f64()));
+            return Ok(());
         }
         for &stage in later.iter().rev() {
             ledger::remove(&self.path(&stage.manifest()))?;
@@ -110,6 +116,9 @@ impl Run {
         self.write_text(RESOLVED, &self.pipeline.to_toml()?)?;
         work(self, &output)?;
         self.remember(stage, Some(output.finish()?));
+        if stage == Stage::Train {
+            self.forget_shards()?;
+        }
         self.say(format_args!("{stage}: done in {:.2} s", start.elapsed().as_secs_f64()));
         Ok(())
     }

@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use artifact::pipeline::{Evaluate, Splits, TableSource, Train, Transform};
+use artifact::pipeline::{Damage, Evaluate, Splits, TableSource, Train, Transform};
 use artifact::{Pipeline, Result, Stage};
 use toml::{Table, Value};
 
-use crate::flags::{ReadFlags, RunFlags};
+use crate::flags::{ReadFlags, RunFlags, parse_word};
 use crate::stages;
 
 const EXAMPLES: &str = "\
@@ -104,6 +104,10 @@ struct ScoringFlags {
     /// Repeat the whole search on shuffled labels this often
     #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
     permutations: usize,
+    /// Score the models under damage too: missing, irrelevant, redundant, interdependent, noise,
+    /// swapped, shifted [default: all of them]
+    #[arg(long, value_name = "LIST", num_args = 0..=1, value_delimiter = ',', value_parser = parse_word::<Damage>)]
+    stress: Option<Vec<Damage>>,
     /// Columns whose subgroups are scored apart
     #[arg(long, value_name = "COLS", value_delimiter = ',')]
     by: Vec<String>,
@@ -142,7 +146,7 @@ pub fn run(args: Args) -> Result<()> {
     let mut pipeline = args.pipeline();
     pipeline.anchor(Path::new(""));
     stages::check(&pipeline)?;
-    let run = stages::create(pipeline, &args.flags)?;
+    let run = stages::create(pipeline, &args.flags, None)?;
     run.write_text("pipeline.toml", &run.pipeline.to_toml()?)?;
     stages::execute(&run, &Stage::ALL)
 }
@@ -171,6 +175,11 @@ impl Args {
                 metric: self.scoring.metric.clone(),
                 alpha,
                 permutations,
+                stress: self
+                    .scoring
+                    .stress
+                    .clone()
+                    .map_or(Vec::new(), |listed| if listed.is_empty() { Damage::ALL.into() } else { listed }),
                 tests: self.scoring.tests.clone(),
                 by: self.scoring.by.clone(),
                 ..Evaluate::default()

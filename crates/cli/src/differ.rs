@@ -63,7 +63,7 @@ pub fn run(args: Args) -> Result<()> {
     pipeline.anchor(Path::new(""));
     pipeline.name = pipeline.differ[0].name();
     stages::check(&pipeline)?;
-    let run = stages::create(pipeline, &flags)?;
+    let run = stages::create(pipeline, &flags, None)?;
     run.write_text("pipeline.toml", &run.pipeline.to_toml()?)?;
     Stage::ALL.into_iter().try_for_each(|stage| run.execute(stage, stages::entry_point(stage)))?;
 

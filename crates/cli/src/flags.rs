@@ -116,7 +116,7 @@ impl ReadFlags {
 }
 
 /// One of the words that a pipeline file takes for the same setting.
-fn parse_word<T: serde::de::DeserializeOwned>(word: &str) -> Result<T, String> {
+pub fn parse_word<T: serde::de::DeserializeOwned>(word: &str) -> Result<T, String> {
     toml::Value::from(word).try_into().map_err(|cause| explain(&cause))
 }
 

@@ -14,7 +14,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use artifact::{Error, Result, Stage};
+use artifact::{Error, Result, Shard, Stage};
 use clap::{CommandFactory, Parser};
 use stages::PipelineArgs;
 
@@ -48,7 +48,13 @@ enum Command {
     /// Stage 2: audit the columns, make features and splits
     Featurize(PipelineArgs),
     /// Stage 3: fit every model on every split
-    Train(PipelineArgs),
+    Train {
+        /// Do only the I-th of N shares of the work; shards may run at once, on many machines
+        #[arg(long, value_name = "I/N")]
+        shard: Option<Shard>,
+        #[command(flatten)]
+        args: PipelineArgs,
+    },
     /// Stage 4: metrics, tests and the verdict
     Evaluate(PipelineArgs),
     /// After stage 4: fit the winner on all rows, and save it
@@ -87,7 +93,7 @@ fn dispatch(command: Command) -> Result<()> {
         Command::Run(args) => args.run(&Stage::ALL),
         Command::Gen(args) => args.run(&[Stage::Gen]),
         Command::Featurize(args) => args.run(&[Stage::Featurize]),
-        Command::Train(args) => args.run(&[Stage::Train]),
+        Command::Train { shard, args } => args.train(shard),
         Command::Evaluate(args) => args.run(&[Stage::Evaluate]),
         Command::Refit(args) => args.run(&[Stage::Refit]),
         Command::Report(args) => args.run(&[Stage::Report]),

@@ -1,24 +1,26 @@
 //! `bakeoff models`: the catalogue.
 
-use learn::{Learner, Preset, Settings, catalogue};
+use learn::{Learner, Preset, Settings, catalogue, tune};
 
 const FOOTER: &str = "\
 --models takes models, families and the sets `default`, `classic` and `all`; `majority` always runs.
---tune adds `<family>-tuned` for each family among them, and --models takes those names too.
+--tune adds the tuned model of each family among them, and --models takes those names too.
+`incremental` is a fact about the method: bakeoff itself always fits anew.
 A pipeline can define further models with any settings; `bakeoff schema` lists the settings.";
 
 pub fn listing() -> String {
-    let header = ["model", "family", "sets", "scores", "MATLAB", "what it is"].map(String::from);
-    let rows: Vec<_> = std::iter::once(header).chain(Settings::presets().iter().map(row)).collect();
-    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
-    let line = |row: &[String; 6]| {
-        let cells = row.iter().enumerate().map(|(column, cell)| format!("{cell:0$}  ", width(column)));
-        cells.collect::<String>().trim_end().to_owned() + "\n"
-    };
-    format!("{}\n{FOOTER}", rows.iter().map(line).collect::<String>())
+    let mut presets = Settings::presets();
+    let models =
+        aligned(["model", "family", "sets", "scores", "MATLAB", "what it is"], presets.iter().map(model));
+    presets.dedup_by_key(|preset| preset.settings.family());
+    let families = aligned(
+        ["family", "tuned", "transparency", "incremental", "settings", "attributes"],
+        presets.iter().map(family),
+    );
+    format!("{models}\n{families}\n{FOOTER}")
 }
 
-fn row(preset: &Preset<Settings>) -> [String; 6] {
+fn model(preset: &Preset<Settings>) -> [String; 6] {
     let sets = [("default", &catalogue::DEFAULT[..]), ("classic", &catalogue::CLASSIC[..])];
     let sets: Vec<_> =
         sets.iter().filter(|(_, models)| models.contains(&preset.name)).map(|(set, _)| *set).collect();
@@ -32,4 +34,29 @@ fn row(preset: &Preset<Settings>) -> [String; 6] {
         preset.description,
     ]
     .map(String::from)
+}
+
+fn family(preset: &Preset<Settings>) -> [String; 6] {
+    let (family, facts) = (preset.settings.family(), catalogue::facts(&preset.settings));
+    let tuned =
+        tune::tuned(family).map_or(String::new(), |_| format!("{family}{}", artifact::pipeline::TUNED));
+    [
+        family,
+        &tuned,
+        facts.transparency,
+        if facts.incremental { "yes" } else { "no" },
+        facts.parameters,
+        facts.attributes,
+    ]
+    .map(String::from)
+}
+
+fn aligned<const N: usize>(header: [&str; N], rows: impl Iterator<Item = [String; N]>) -> String {
+    let rows: Vec<_> = std::iter::once(header.map(String::from)).chain(rows).collect();
+    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+    let line = |row: &[String; N]| {
+        let cells = row.iter().enumerate().map(|(column, cell)| format!("{cell:0$}  ", width(column)));
+        cells.collect::<String>().trim_end().to_owned() + "\n"
+    };
+    rows.iter().map(line).collect()
 }

@@ -3,7 +3,7 @@
 use std::io::{IsTerminal, stdout};
 use std::path::{Path, PathBuf};
 
-use artifact::{Error, Options, Output, Pipeline, Result, Run, Stage, file_name};
+use artifact::{Error, Options, Output, Pipeline, Result, Run, Shard, Stage, file_name};
 
 use crate::flags::RunFlags;
 
@@ -18,9 +18,20 @@ pub struct PipelineArgs {
 
 impl PipelineArgs {
     pub fn run(self, stages: &[Stage]) -> Result<()> {
+        execute(&self.open(None)?, stages)
+    }
+
+    pub fn train(self, shard: Option<Shard>) -> Result<()> {
+        match shard {
+            Some(_) => self.open(shard)?.execute(Stage::Train, train::run),
+            None => self.run(&[Stage::Train]),
+        }
+    }
+
+    fn open(&self, shard: Option<Shard>) -> Result<Run> {
         let pipeline = Pipeline::load(&self.pipeline)?;
         check(&pipeline).map_err(|error| Error::input(format!("{}: {error}", self.pipeline.display())))?;
-        execute(&create(pipeline, &self.flags)?, stages)
+        create(pipeline, &self.flags, shard)
     }
 }
 
@@ -31,10 +42,10 @@ pub fn check(pipeline: &Pipeline) -> Result<()> {
 }
 
 /// Applies the flags, and opens the run folder.
-pub fn create(mut pipeline: Pipeline, flags: &RunFlags) -> Result<Run> {
+pub fn create(mut pipeline: Pipeline, flags: &RunFlags, shard: Option<Shard>) -> Result<Run> {
     pipeline.seed = flags.seed.unwrap_or(pipeline.seed);
     let folder = flags.out.clone().unwrap_or_else(|| Path::new("runs").join(file_name(&pipeline.name)));
-    Run::create(&folder, pipeline, Options { force: flags.force, ..flags.machine.start()? })
+    Run::create(&folder, pipeline, Options { force: flags.force, shard, ..flags.machine.start()? })
 }
 
 pub fn execute(run: &Run, stages: &[Stage]) -> Result<()> {

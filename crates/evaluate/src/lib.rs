@@ -10,6 +10,7 @@ mod permutations;
 mod published;
 mod schemes;
 mod scores;
+mod stress;
 mod subgroups;
 mod verdict;
 mod wording;
@@ -61,6 +62,8 @@ pub fn run(run: &Run, output: &Output) -> Result<()> {
         gather(output, &mut results, |task| &mut task.curves),
         gather(output, &mut results, |task| &mut task.subgroups),
         gather(output, &mut results, |task| &mut task.findings),
+        gather(output, &mut results, |task| &mut task.stress),
+        gather(output, &mut results, |task| &mut task.diagnoses),
     ];
     files.into_par_iter().try_for_each(|write| write())
 }
@@ -97,7 +100,9 @@ struct Results {
     findings: Vec<records::ScoreFinding>,
     comparisons: Vec<records::Comparison>,
     descriptives: Vec<records::Descriptive>,
-    flattened: Option<flattened::Flattened>,
+    flattened: Vec<flattened::Flattened>,
+    stress: Vec<records::Stress>,
+    diagnoses: Vec<records::Diagnosis>,
 }
 
 fn evaluate(run: &Run, task: &Task, models: &[Model], roles: &[ColumnRole]) -> Result<Results> {
@@ -119,7 +124,7 @@ fn evaluate(run: &Run, task: &Task, models: &[Model], roles: &[ColumnRole]) -> R
     let mut classes = scores::classes(&main, &cards);
     let (curves, calibration) = curves::draw(&main, &leading);
     classes.extend(calibration);
-    let flattened = flattened::test(run, task)?;
+    let flattened = flattened::tests(run, task, roles)?;
     let (differences, answer) = differ::test(run, &main, roles)?.unzip();
     let mut comparisons = comparisons::within_task(run, &main, &schemes, metric);
     comparisons.extend(differences.into_iter().flatten());
@@ -136,6 +141,8 @@ fn evaluate(run: &Run, task: &Task, models: &[Model], roles: &[ColumnRole]) -> R
         comparisons,
         descriptives: descriptives::of_task(run, task, roles)?,
         flattened,
+        stress: stress::curves(&reader, &task.task, metric)?,
+        diagnoses: stress::diagnoses(&reader, task)?,
         findings: answer.into_iter().chain(anti_learning::find(run, &main, &cards)?).collect(),
     })
 }

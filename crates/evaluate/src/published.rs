@@ -44,7 +44,7 @@ fn measure(figure: &PublishedFigure, task: &Task, results: &Results) -> Option<f
             cells.find(|cell| (&cell.truth == positive, &cell.predicted == positive) == (truth, predicted));
         Some(cell.map_or(0.0, |cell| cell.count as f64))
     };
-    let flattened = || results.flattened.as_ref()?.tested.as_ref().ok();
+    let flattened = || results.flattened.first()?.tested.as_ref().ok();
     match figure.quantity.as_str() {
         "tp" => count(true, true),
         "fn" => count(true, false),
@@ -52,7 +52,7 @@ fn measure(figure: &PublishedFigure, task: &Task, results: &Results) -> Option<f
         "tn" => count(false, false),
         "t" => Some(flattened()?.statistic),
         "p" => Some(flattened()?.p.value()),
-        "sd" => Some(results.flattened.as_ref()?.sd),
+        "sd" => Some(results.flattened.first()?.sd),
         metric => results.scores.iter().find(|score| is_model(&score.model) && score.metric == metric)?.value,
     }
 }

@@ -15,7 +15,7 @@ mod rule;
 mod splits;
 mod stack;
 
-use artifact::pipeline::TaskPlan;
+use artifact::pipeline::{Evaluate, TaskPlan};
 use artifact::records::{ColumnRole, Finding, Task, Variant, table_path};
 use artifact::{Error, NONE, Output, Result, Run, Split};
 use rayon::prelude::*;
@@ -43,8 +43,8 @@ pub fn run(run: &Run, output: &Output) -> Result<()> {
         findings.extend(done.findings);
         splits.extend(done.splits);
     }
-    let permutations = run.pipeline.evaluate.permutations;
-    output.write(&tasks.iter().flat_map(|task| variants(task, permutations)).collect::<Vec<_>>())?;
+    output
+        .write(&tasks.iter().flat_map(|task| variants(task, &run.pipeline.evaluate)).collect::<Vec<_>>())?;
     output.write(&tasks)?;
     output.write(&columns)?;
     output.write(&findings)?;
@@ -95,7 +95,7 @@ fn featurize(run: &Run, output: &Output, plan: &TaskPlan) -> Result<Featurized> 
     Ok(Featurized { columns: roles.records(plan), findings: findings.into_records(), splits, task })
 }
 
-fn variants(task: &Task, permutations: usize) -> impl Iterator<Item = Variant> {
+fn variants(task: &Task, evaluate: &Evaluate) -> impl Iterator<Item = Variant> {
     let variant = |variant: String, kind: &str| Variant {
         task: task.task.clone(),
         variant,
@@ -103,7 +103,11 @@ fn variants(task: &Task, permutations: usize) -> impl Iterator<Item = Variant> {
         strength: None,
     };
     let permuted = move |number| variant(format!("{}-{number}", Variant::PERMUTATION), Variant::PERMUTATION);
-    std::iter::once(variant(NONE.into(), NONE)).chain((1..=permutations).map(permuted))
+    let damaged =
+        evaluate.damages().map(|(damage, strength)| Variant::of_damage(&task.task, damage, strength));
+    std::iter::once(variant(NONE.into(), NONE))
+        .chain((1..=evaluate.permutations).map(permuted))
+        .chain(damaged)
 }
 
 fn tell(run: &Run, done: &Featurized) {

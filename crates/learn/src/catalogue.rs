@@ -76,3 +76,44 @@ pub fn words() -> Vec<&'static str> {
     }
     words
 }
+
+/// What is true of a family on any table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Facts {
+    /// What a reader can see in a fit.
+    pub transparency: &'static str,
+    /// Whether the method could take in new rows without starting again. Our fits always start again.
+    pub incremental: bool,
+    /// How much its settings matter.
+    pub parameters: &'static str,
+    /// How it takes categories and missing values.
+    pub attributes: &'static str,
+}
+
+pub fn facts(settings: &Settings) -> Facts {
+    const CODED: &str = "numbers; categories are coded and gaps filled";
+    const ORDERED: &str = "numbers on any scale; categories are coded and gaps filled";
+    let (transparency, incremental, parameters, attributes) = match settings.family() {
+        "majority" => ("class shares", true, "none", "ignores them"),
+        "discriminant" => ("class means and covariances", true, "none to speak of", CODED),
+        "logistic" | "efficient" => ("a weight for each column", true, "one penalty", CODED),
+        "bayes" => {
+            ("a density for each column", true, "none to speak of", "numbers and categories; gaps are filled")
+        }
+        "tree" => ("readable rules", false, "the size matters", ORDERED),
+        "boost" => ("opaque: many trees", false, "rate, size and count interact", ORDERED),
+        "bag" => ("opaque: many trees", false, "the defaults mostly serve", ORDERED),
+        "gradient-boosting" => (
+            "opaque: many trees",
+            false,
+            "rate and size; it picks its own count",
+            "numbers, categories and gaps as they are",
+        ),
+        "svm" => ("opaque, unless linear", false, "very sensitive to C and the scale", CODED),
+        "kernel" => ("opaque: random features", true, "very sensitive to the scale", CODED),
+        "knn" | "subspace-knn" => ("similar training rows", true, "k and the distance matter", CODED),
+        "network" => ("opaque: layers of weights", true, "many, and they interact", CODED),
+        _ => ("as the method that it wraps", false, "as the method that it wraps", CODED),
+    };
+    Facts { transparency, incremental, parameters, attributes }
+}

@@ -144,7 +144,12 @@ pub struct Trained {
 
 impl Trained {
     pub fn predict(&self, features: Features) -> Result<Prediction> {
-        self.decision.decide(Scored::of(&self.fit, &self.preprocessor.apply(features)), self.probabilities)
+        self.predict_inputs(&self.preprocessor.apply(features))
+    }
+
+    /// For rows that have been through the preprocessor.
+    pub fn predict_inputs(&self, inputs: &Inputs) -> Result<Prediction> {
+        self.decision.decide(Scored::of(&self.fit, inputs), self.probabilities)
     }
 
     /// The dataset's class for each of the fit's own: a class without training rows has none.

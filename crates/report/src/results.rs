@@ -48,7 +48,7 @@ macro_rules! of_task {
 
 of_task! {
     ClassScore, Coefficient, ColumnRole, Confusion, CurvePoint, Dependence, Descriptive, Finding, Importance,
-    SchemeScore, Score, ScoreFinding, Standing, Subgroup, TreeNode, Truth,
+    Diagnosis, SchemeScore, Score, ScoreFinding, Standing, Stress, Subgroup, TreeNode, Trial, Truth,
 }
 
 impl OfTask for Comparison {

@@ -6,6 +6,7 @@
 
 mod arff;
 mod cells;
+pub mod damage;
 mod date;
 mod delimited;
 mod dialect;

@@ -30,6 +30,8 @@ pub(crate) struct Shared<'a> {
     pub data: Arc<LazyDataset<'a>>,
     pub split: &'a Split,
     pub seed: Seed,
+    /// Each model then has a job to itself.
+    pub diagnosed: bool,
     pub prepared: OnceLock<learn::Result<(Prepared, Inputs)>>,
 }
 
@@ -41,8 +43,21 @@ pub(crate) struct OpenPart<'a> {
     pub results: Mutex<Vec<(Predictions, Vec<Trial>)>>,
 }
 
-/// A model's predictions, and the search that led to them.
-type Outcome = learn::Result<(Prediction, Option<Tuned>)>;
+/// What came of one model.
+struct Outcome {
+    prediction: Prediction,
+    /// The search that chose its settings.
+    tuned: Option<Tuned>,
+    diagnosis: Option<Diagnosis>,
+}
+
+#[derive(Clone, Copy)]
+struct Diagnosis {
+    predict_seconds: f64,
+    training_accuracy: f64,
+    /// Spent on scoring the training rows, which is no part of the fit.
+    own_seconds: f64,
+}
 
 impl Job<'_> {
     pub fn run(self, run: &Run, output: &Output) -> Result<()> {
@@ -60,13 +75,10 @@ impl Job<'_> {
             .map(|(_, fit)| (Predictions { fit, ..Predictions::default() }, Vec::new()))
             .collect();
         for (fit, outcome) in fits.into_iter().zip(outcomes) {
-            let tuned = outcome.as_ref().ok().and_then(|(_, tuned)| tuned.as_ref());
+            let tuned = outcome.as_ref().ok().and_then(|outcome| outcome.tuned.as_ref());
             let trials =
                 tuned.map(|tuned| trials::records(&fit, tuned, &part.predictors)).unwrap_or_default();
-            results.push((
-                shared.block(Fit { seconds, ..fit }, outcome.map(|(prediction, _)| prediction)),
-                trials,
-            ));
+            results.push((shared.block(Fit { seconds, ..fit }, outcome), trials));
         }
         drop(shared);
         part.results.lock().expect("no panic holds the part").extend(results);
@@ -84,20 +96,16 @@ impl OpenPart<'_> {
 }
 
 impl Shared<'_> {
-    fn outcomes(&self, models: &[&Model], memory: usize) -> Vec<Outcome> {
+    fn outcomes(&self, models: &[&Model], memory: usize) -> Vec<learn::Result<Outcome>> {
         let attempt = || match models {
             [] => Ok(Vec::new()),
             // A tuned model prepares like no other, so it has its job to itself.
             [model @ Model { tune: Some(tuning), .. }] => {
                 let tuned = tuning.run(model, &self.data, &self.training_rows(), self.seed, memory)?;
-                let prediction = self.predict(&[&tuned.model], memory)?.remove(0)?;
-                Ok(vec![Ok((prediction, Some(tuned)))])
+                let outcome = self.predict(&[&tuned.model], memory)?.remove(0)?;
+                Ok(vec![Ok(Outcome { tuned: Some(tuned), ..outcome })])
             }
-            _ => Ok(self
-                .predict(models, memory)?
-                .into_iter()
-                .map(|prediction| Ok((prediction?, None)))
-                .collect()),
+            _ => self.predict(models, memory),
         };
         // A bug in one family must not cost the user the results of the others.
         catch_unwind(AssertUnwindSafe(attempt))
@@ -107,37 +115,73 @@ impl Shared<'_> {
             .unwrap_or_else(|error| models.iter().map(|_| Err(error.clone())).collect())
     }
 
-    fn predict(&self, models: &[&Model], memory: usize) -> learn::Result<Vec<learn::Result<Prediction>>> {
+    fn predict(&self, models: &[&Model], memory: usize) -> learn::Result<Vec<learn::Result<Outcome>>> {
         let prepare = || {
             let prepared = models[0].prepare(&self.data, &self.training_rows(), self.seed, memory)?;
             let test = prepared.preprocessor.apply(self.data.features.take_rows(&self.split.test));
             Ok((prepared, test))
         };
         let (prepared, test) = self.prepared.get_or_init(prepare).as_ref().map_err(Clone::clone)?;
+        if self.diagnosed {
+            return Ok(models.iter().map(|model| diagnose(model, prepared, test)).collect());
+        }
         let settings: Vec<_> = models.iter().map(|model| &model.settings).collect();
-        Ok(prepared.fit_and_predict(&settings, test))
+        let outcome = |prediction| Outcome { prediction, tuned: None, diagnosis: None };
+        Ok(prepared
+            .fit_and_predict(&settings, test)
+            .into_iter()
+            .map(|prediction| prediction.map(outcome))
+            .collect())
     }
 
     fn training_rows(&self) -> Vec<u32> {
         self.split.train(self.data.labels.len())
     }
 
-    fn block(&self, fit: Fit, outcome: learn::Result<Prediction>) -> Predictions {
-        let Prediction { scores, predicted, unconverged } = match outcome {
-            Ok(prediction) => prediction,
-            Err(error) => {
-                let fit = Fit { status: Fit::FAILED.into(), reason: Some(error.to_string()), ..fit };
-                return Predictions { fit, ..Predictions::default() };
-            }
-        };
+    fn block(&self, fit: Fit, outcome: learn::Result<Outcome>) -> Predictions {
+        let Outcome { prediction: Prediction { scores, predicted, unconverged }, diagnosis, .. } =
+            match outcome {
+                Ok(outcome) => outcome,
+                Err(error) => {
+                    let fit = Fit { status: Fit::FAILED.into(), reason: Some(error.to_string()), ..fit };
+                    return Predictions { fit, ..Predictions::default() };
+                }
+            };
         let rows = self.split.test.clone();
-        let status = if unconverged.is_some() { Fit::UNCONVERGED } else { Fit::OK };
         Predictions {
-            fit: Fit { status: status.into(), reason: unconverged, test_rows: rows.len(), ..fit },
+            fit: Fit {
+                status: if unconverged.is_some() { Fit::UNCONVERGED } else { Fit::OK }.into(),
+                reason: unconverged,
+                seconds: fit.seconds - diagnosis.map_or(0.0, |diagnosis| diagnosis.own_seconds),
+                predict_seconds: diagnosis.map(|diagnosis| diagnosis.predict_seconds),
+                training_accuracy: diagnosis.map(|diagnosis| diagnosis.training_accuracy),
+                test_rows: rows.len(),
+                ..fit
+            },
             truth: rows.iter().map(|&row| self.data.labels[row as usize]).collect(),
             scores: (0..scores.columns()).map(|class| scores.column(class).collect()).collect(),
             rows,
             predicted,
         }
     }
+}
+
+fn diagnose(model: &Model, prepared: &Prepared, test: &Inputs) -> learn::Result<Outcome> {
+    let (trained, train) = (prepared.fit(&model.settings)?, &prepared.train);
+    let timed = |inputs| {
+        let start = Instant::now();
+        trained.predict_inputs(inputs).map(|prediction| (prediction, start.elapsed().as_secs_f64()))
+    };
+    let ((prediction, predict_seconds), (own, own_seconds)) = (timed(test)?, timed(&train.inputs)?);
+    let right = own
+        .predicted
+        .iter()
+        .zip(&train.labels)
+        .filter(|&(&predicted, &label)| predicted == trained.classes()[label as usize]);
+    let training_accuracy = right.count() as f64 / train.rows() as f64;
+    Ok(Outcome {
+        prediction,
+        tuned: None,
+        diagnosis: Some(Diagnosis { predict_seconds, training_accuracy, own_seconds }),
+    })
 }

@@ -58,7 +58,7 @@ pub fn run(run: &Run, output: &Output) -> Result<()> {
     if planner.kept > 0 {
         run.say(format_args!("train: kept {} finished fits and made {}", planner.kept, fits.into_inner()));
     }
-    if run.options.shard.is_some() {
+    if run.options.shard.is_some_and(|shard| !shard.owns(0)) {
         return Ok(());
     }
     output.write(&entries.iter().map(Entry::record).collect::<Vec<_>>())

@@ -192,6 +192,7 @@ impl Entry {
     }
 
     pub(crate) fn record(&self) -> records::Model {
+        let facts = catalogue::facts(&self.model.settings);
         records::Model {
             model: self.name.clone(),
             family: self.model.settings.family().into(),
@@ -199,6 +200,10 @@ impl Entry {
             settings: serde_json::json!(self.model).to_string(),
             probabilities: self.model.settings.gives_probabilities(),
             complexity: self.complexity,
+            transparency: facts.transparency.into(),
+            incremental: facts.incremental,
+            parameters: facts.parameters.into(),
+            attributes: facts.attributes.into(),
         }
     }
 }

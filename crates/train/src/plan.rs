@@ -58,9 +58,8 @@ impl<'a> Planner<'a> {
         let mut jobs = Vec::new();
         // Parts are drawn up before the finished fits are taken out, so that all shards agree on them.
         for mut drafts in pack(drafts, task.classes.len()) {
+            let is_mine = self.run.options.shard.is_none_or(|shard| shard.owns(self.parts));
             self.parts += 1;
-            let is_mine =
-                self.run.options.shard.is_none_or(|(index, shards)| (self.parts - 1) % shards == index);
             drafts
                 .iter_mut()
                 .for_each(|draft| draft.fits.retain(|(_, fit)| is_mine && !finished.contains(&fit.key)));
@@ -101,24 +100,31 @@ impl<'a> Planner<'a> {
                     fold: split.fold,
                     ..Fit::default()
                 };
-                let sources = (env!("CARGO_PKG_VERSION"), self.run.pipeline.seed, &data_hash, variant);
+                let diagnosed = self.run.pipeline.diagnoses() && fit.is_first_repeat();
+                let sources =
+                    (env!("CARGO_PKG_VERSION"), self.run.pipeline.seed, &data_hash, variant, diagnosed);
                 let split_hash = hash(&(sources, &fit, &split.test, &split.unused));
                 for alike in grouped(&candidates, |a, b| a.entry.model.prepares_like(&b.entry.model)) {
-                    let shared =
-                        Arc::new(Shared { data: Arc::clone(&data), split, seed, prepared: OnceLock::new() });
+                    let shared = Arc::new(Shared {
+                        data: Arc::clone(&data),
+                        split,
+                        seed,
+                        diagnosed,
+                        prepared: OnceLock::new(),
+                    });
                     let start = drafts.len();
-                    drafts.extend(grouped(alike, |a, b| a.family() == b.family()).into_iter().map(
-                        |family| {
-                            Draft {
+                    drafts.extend(
+                        grouped(alike, |a, b| !diagnosed && a.family() == b.family()).into_iter().map(
+                            |family| Draft {
                                 fits: family
                                     .iter()
                                     .map(|candidate| (candidate.entry, candidate.fit(&fit, &split_hash)))
                                     .collect(),
                                 shared: Arc::clone(&shared),
                                 seconds: family.iter().map(|candidate| candidate.seconds).sum(),
-                            }
-                        },
-                    ));
+                            },
+                        ),
+                    );
                     drafts[start..].sort_by(|a, b| b.seconds.total_cmp(&a.seconds));
                 }
             }
@@ -179,7 +185,7 @@ impl<'a> Planner<'a> {
     }
 
     fn variant_data(&self, task: &Task, variant: &'a Variant, data: &Arc<Dataset>) -> LazyDataset<'a> {
-        let (data, seed) = (Arc::clone(data), self.run.seed().child("variant"));
+        let (data, seed) = (Arc::clone(data), self.run.seed());
         let (rows, splits) = (task.rows as u32, self.splits_of(task, variant).collect::<Vec<_>>());
         let ignores_labels = self.run.pipeline.splits.leave_one_group_out;
         LazyLock::new(Box::new(move || {

@@ -23,7 +23,7 @@ pub(crate) fn records(fit: &Fit, tuned: &Tuned, predictors: &[String]) -> Vec<Tr
                 .preprocess
                 .subset
                 .as_ref()
-                .map(|subset| subset.iter().map(|&j| predictors[j].clone()).collect()),
+                .map(|subset| subset.iter().filter_map(|&j| predictors.get(j).cloned()).collect()),
             error: step.error,
             least_error,
             estimated_error: step.estimate,

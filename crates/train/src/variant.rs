@@ -3,20 +3,31 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use artifact::pipeline::Damage;
 use artifact::records::Variant;
-use learn::Dataset;
+use learn::{Dataset, Matrix};
 use rand::seq::SliceRandom;
 use seed::{Rng, Seed};
+use table::damage::{self, Predictor};
 
-/// `folds` holds the test rows of the splits that the variant runs on.
+/// `folds` holds the test rows of the splits that the variant runs on, and `seed` is the run's.
 pub(crate) fn apply(variant: &Variant, data: &Arc<Dataset>, folds: &[&[u32]], seed: Seed) -> Arc<Dataset> {
-    let mut rng = seed.child(&variant.variant).rng();
-    match variant.kind.as_str() {
-        Variant::PERMUTATION => {
-            Arc::new(Dataset { labels: permuted_labels(data, folds, &mut rng), ..Dataset::clone(data) })
-        }
-        _ => Arc::clone(data),
+    if variant.kind == Variant::PERMUTATION {
+        let labels = permuted_labels(data, folds, &mut seed.child(&variant.variant).rng());
+        return Arc::new(Dataset { labels, ..Dataset::clone(data) });
     }
+    let Some((damage, strength)) = Damage::named(&variant.kind).zip(variant.strength) else {
+        return Arc::clone(data);
+    };
+    let mut data = Dataset::clone(data);
+    let features = &mut data.features;
+    let predictor =
+        |(j, &is_category)| Predictor { values: features.values.column(j).collect(), is_category };
+    let mut predictors = features.categorical.iter().enumerate().map(predictor).collect();
+    damage::apply(&mut predictors, damage, strength, seed);
+    features.values = Matrix::from_fn(features.rows(), predictors.len(), |i, j| predictors[j].values[i]);
+    features.categorical = predictors.iter().map(|predictor| predictor.is_category).collect();
+    Arc::new(data)
 }
 
 /// Labels move only within a fold. The folds were balanced on the true labels, and shuffled labels

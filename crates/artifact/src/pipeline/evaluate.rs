@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Analysis;
+use super::{Analysis, Damage};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -19,6 +19,9 @@ pub struct Evaluate {
     pub rope: f64,
     /// How often the whole search is repeated on shuffled labels.
     pub permutations: usize,
+    /// Kinds of damage under which the models are scored again, at three strengths each.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub stress: Vec<Damage>,
     /// Columns whose subgroups are scored apart.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub by: Vec<String>,
@@ -38,6 +41,7 @@ impl Default for Evaluate {
             tests: Vec::new(),
             rope: 0.01,
             permutations: 0,
+            stress: Vec::new(),
             by: Vec::new(),
             flatten: None,
             analysis: Vec::new(),
@@ -65,8 +69,18 @@ impl Evaluate {
         [Scheme::FIVE_BY_TWO, Scheme::TEN_BY_TEN].into_iter().filter(is_needed).collect()
     }
 
+    /// Each kind of damage at each of its strengths.
+    pub fn damages(&self) -> impl Iterator<Item = (Damage, f64)> {
+        self.stress.iter().flat_map(|&damage| damage.strengths().map(|strength| (damage, strength)))
+    }
+
     /// Says which setting is out of range, and what it must be.
     pub fn check(&self) -> Result<(), String> {
+        if let Some(place) =
+            (1..self.stress.len()).find(|&place| self.stress[..place].contains(&self.stress[place]))
+        {
+            return Err(format!("stress lists `{}` twice; name it once", self.stress[place].name()));
+        }
         if !(self.alpha > 0.0 && self.alpha <= 0.5) {
             return Err(format!("alpha is {}; it must be above 0 and at most 0.5, such as 0.05", self.alpha));
         }

@@ -2,6 +2,7 @@
 
 mod analysis;
 mod cohort;
+mod damage;
 mod differ;
 mod evaluate;
 mod featurize;
@@ -16,6 +17,7 @@ use std::path::{Path, PathBuf};
 
 pub use analysis::*;
 pub use cohort::*;
+pub use damage::*;
 pub use differ::*;
 pub use evaluate::*;
 pub use featurize::*;
@@ -95,12 +97,19 @@ impl Pipeline {
         self.sources().flat_map(Source::inputs).chain(self.published.as_deref()).collect()
     }
 
+    /// Whether train times each model alone and scores it on its training rows.
+    pub fn diagnoses(&self) -> bool {
+        self.train.diagnose || !self.evaluate.stress.is_empty()
+    }
+
     /// The settings that a stage is the first to read.
     pub(crate) fn settings_of(&self, stage: Stage) -> serde_json::Value {
         let evaluate = &self.evaluate;
         match stage {
             Stage::Gen => self.sources().map(Source::settings).collect(),
-            Stage::Featurize => json!([self.splits, evaluate.schemes(), evaluate.permutations, evaluate.by]),
+            Stage::Featurize => {
+                json!([self.splits, evaluate.schemes(), evaluate.permutations, evaluate.stress, evaluate.by])
+            }
             Stage::Train => json!([self.train, evaluate.metric.as_ref().filter(|_| self.train.tunes())]),
             Stage::Evaluate => json!(evaluate),
             Stage::Refit => json!(null),

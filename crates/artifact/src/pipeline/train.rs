@@ -12,6 +12,8 @@ pub struct Train {
     pub models: Vec<String>,
     /// Add a tuned model, `<family>-tuned`, for each family among the models.
     pub tune: bool,
+    /// On the first repeat, time each model alone and score it on its training rows too.
+    pub diagnose: bool,
     /// Run even the models that are estimated to take hours.
     pub insist: bool,
     /// What is learned from the training rows before any model sees them.
@@ -30,6 +32,7 @@ impl Default for Train {
         Self {
             models: vec!["default".into()],
             tune: false,
+            diagnose: false,
             insist: false,
             preprocess: toml::Table::new(),
             model: Vec::new(),

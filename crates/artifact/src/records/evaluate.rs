@@ -198,6 +198,32 @@ record! {
         agrees: Option<bool>,
     }
 
+    /// The ranking metric on the first repeat, under one strength of one damage. Strength 0 is no damage.
+    Stress in "evaluate/stress.parquet" {
+        task: String,
+        model: String,
+        damage: String,
+        strength: f64,
+        metric: String,
+        value: Option<f64>,
+        low: Option<f64>,
+        high: Option<f64>,
+    }
+
+    /// A model's speed and overfitting on the first repeat.
+    Diagnosis in "evaluate/diagnoses.parquet" {
+        task: String,
+        model: String,
+        /// For one fold.
+        fit_seconds: f64,
+        /// In predicting.
+        rows_per_second: f64,
+        training_accuracy: f64,
+        test_accuracy: f64,
+        /// Training minus test accuracy.
+        gap: f64,
+    }
+
     /// Something that the scores show.
     ScoreFinding in "evaluate/findings.parquet" {
         task: String,

@@ -2,6 +2,7 @@
 
 use crate::cell::record;
 use crate::file_name;
+use crate::pipeline::Damage;
 
 record! {
     /// One labelled table to classify.
@@ -57,7 +58,7 @@ record! {
     Variant in "featurize/variants.parquet" {
         task: String,
         variant: String,
-        /// `none` or `permutation`.
+        /// `none`, `permutation`, or a kind of damage.
         kind: String,
         strength: Option<f64>,
     }
@@ -83,4 +84,13 @@ impl Finding {
 
 impl Variant {
     pub const PERMUTATION: &str = "permutation";
+
+    pub fn of_damage(task: &str, damage: Damage, strength: f64) -> Self {
+        Self {
+            task: task.into(),
+            variant: format!("{}-{strength}", damage.name()),
+            kind: damage.name(),
+            strength: Some(strength),
+        }
+    }
 }

@@ -15,6 +15,14 @@ record! {
         probabilities: bool,
         /// Lower is simpler to read and to explain.
         complexity: usize,
+        /// What a reader can see in a fit of its family.
+        transparency: String,
+        /// Whether its family could take in new rows without starting again. bakeoff always refits.
+        incremental: bool,
+        /// How much its family's settings matter.
+        parameters: String,
+        /// How its family takes categories and missing values.
+        attributes: String,
     }
 
     /// One model trained on one split.
@@ -30,6 +38,10 @@ record! {
         reason: Option<String>,
         /// Wall time of fitting and predicting. Models that share work share its time equally.
         seconds: f64,
+        /// Set for a diagnosed fit, which shares no work: the part of `seconds` spent predicting.
+        predict_seconds: Option<f64>,
+        /// Set for a diagnosed fit.
+        training_accuracy: Option<f64>,
         /// How many rows it predicted.
         test_rows: usize,
         /// A hash of the data, the split and the settings. A fit with this key is not made again.
@@ -68,6 +80,11 @@ impl Fit {
     pub const UNCONVERGED: &str = "unconverged";
     pub const FAILED: &str = "failed";
     pub const SKIPPED: &str = "skipped";
+
+    /// Whether it is of the first repeat of `main`, on the data as they are.
+    pub fn is_first_repeat(&self) -> bool {
+        self.scheme == crate::MAIN && self.variant == crate::NONE && self.repeat == 0
+    }
 
     pub fn has_predictions(&self) -> bool {
         self.test_rows > 0

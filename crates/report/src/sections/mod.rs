@@ -12,8 +12,10 @@ mod methods;
 mod overview;
 mod profiles;
 mod published;
+mod stress;
 mod subgroups;
 mod sweep;
+mod tuning;
 mod verdict;
 
 use artifact::Result;
@@ -47,6 +49,9 @@ const TASK: &[(Detail, TaskSection)] = &[
     (Detail::Brief, confusion::section),
     (Detail::Brief, curves::section),
     (Detail::Brief, subgroups::section),
+    (Detail::Brief, tuning::section),
+    (Detail::Brief, stress::damage),
+    (Detail::Brief, stress::diagnoses),
     (Detail::Full, explanation::importance),
     (Detail::Full, explanation::simple_model),
     (Detail::Full, data::section),
