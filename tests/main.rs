@@ -2,6 +2,7 @@
 
 mod command_line;
 mod stages;
+mod statistics;
 mod studies;
 
 use std::path::{Path, PathBuf};

@@ -79,7 +79,8 @@ fn of_models(main: &OutOfFold) -> Vec<Comparison> {
     let rows = learners.into_par_iter().map(|(model, predicted)| {
         let scores = |fold| unit_scores(&main.design, fold, &predicted.scores[positive], positive);
         let tested = stats::classifier_two_sample(&main.design.folds.iter().map(scores).collect::<Vec<_>>());
-        Comparison { test: CLASSIFIER.into(), measure: Some(main.name(model).into()), ..row(tested) }
+        let (measure, n) = (Some(main.name(model).into()), main.design.unit_sizes.len());
+        Comparison { test: CLASSIFIER.into(), measure, n, ..row(tested) }
     });
     rows.collect()
 }

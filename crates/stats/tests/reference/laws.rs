@@ -121,3 +121,11 @@ fn wilcoxon_gives_fractions_the_p_of_percentages() {
     let fractions = wilcoxon(&a.map(|x| x / 100.0), &b.map(|x| x / 100.0), ALPHA).unwrap();
     assert_eq!(fractions.p, wilcoxon(&a, &b, ALPHA).unwrap().p);
 }
+
+#[test]
+fn a_kolmogorov_smirnov_p_that_underflows_falls_back_on_its_limit() {
+    let half: Vec<_> = (0..2000).map(|i| f64::from(i % 2)).collect();
+    let outcome = kolmogorov_smirnov(&[0.0; 2000], &half).unwrap();
+    // 2 exp(−2 · 1000 · 0.5²)
+    assert!((outcome.p.ln() - (2_f64.ln() - 500.0)).abs() < 1e-9, "{outcome:?}");
+}

@@ -15,6 +15,8 @@ use crate::subgroups::Levels;
 const BOOKKEEPING: [&str; 4] = ["id", "row", "repeat", "fold"];
 /// Tests of every pair grow with the square of this.
 const MOST_PAIRED: usize = 500;
+/// Sums of the squares of larger values overflow.
+const LARGEST: f64 = 1e140;
 
 pub(super) struct Data<'a> {
     /// The rows that have a truth and a group to be in, where the analysis has those.
@@ -65,6 +67,9 @@ impl<'a> Data<'a> {
         data.choose_columns(table, test, analysis, &taken, notes)?;
 
         match test.procedure {
+            Procedure::Hits(_) => notes.extend(data.classes.iter().flat_map(|classes| {
+                data.columns.iter().filter_map(|column| classes.note_stranger(column))
+            })),
             Procedure::Folds(kind) => data.order_folds(table, test, kind, analysis.folds)?,
             Procedure::Paired(_) | Procedure::Ranks(_) if find(table, "fold").is_ok() => notes.push(
                 "if these rows are folds of one table, this p is far too small; use `corrected-t`".into(),
@@ -178,8 +183,8 @@ pub(super) fn find<'a>(table: &'a Table, name: &str) -> Result<&'a Column> {
 fn measurements(column: &Column) -> Result<Vec<f64>> {
     let name = &column.name;
     match &column.values {
-        Values::Number(numbers) if numbers.iter().any(|number| number.is_infinite()) => {
-            Err(Error::input(format!("`{name}` holds an infinite value; mend it, or list it with --missing")))
+        Values::Number(numbers) if numbers.iter().any(|number| number.abs() > LARGEST) => {
+            Err(Error::input(format!("`{name}` holds a value that is infinite or beyond {LARGEST:e}; mend it, or list it with --missing")))
         }
         Values::Number(numbers) => Ok(numbers.clone()),
         Values::Date(_) => Err(Error::input(format!("`{name}` holds dates, and the test needs numbers"))),
