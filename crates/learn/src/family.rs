@@ -84,6 +84,7 @@ families! {
     "bayes" => Bayes(crate::bayes::Bayes),
     "efficient" => Efficient(crate::efficient::Efficient),
     "kernel" => Kernel(crate::kernel::RandomKernel),
+    "network" => Network(crate::network::Network),
     "linfa" => Linfa(crate::linfa_adapter::Linfa),
     "tree" => Tree(crate::tree::Tree),
     "boost" => Boost(crate::boost::Boost),

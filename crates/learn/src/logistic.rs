@@ -74,7 +74,7 @@ impl Learner for Logistic {
     fn cost(&self, shape: Shape) -> f64 {
         let (n, p) = (shape.rows as f64, shape.columns as f64);
         let outputs = crate::cross_entropy::outputs(shape.classes) as f64;
-        2e-8 * n * p + 2e-8 * n * (p.min(2.0 * n) + 15.0) * (outputs + 2.0)
+        1e-8 * n * p + 8e-9 * n * (p.min(2.0 * n) + 15.0) * (outputs + 2.0)
     }
 
     fn fit(&self, train: &Train) -> Result<LogisticFit> {

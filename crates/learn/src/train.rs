@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use seed::Seed;
 
 use crate::ranks::Ranks;
-use crate::{Matrix, Scaler, Shape};
+use crate::{Matrix, Scaler, Sequences, Shape};
 
 /// Rows after preprocessing, in the two forms that learners take.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -15,6 +15,8 @@ pub struct Inputs {
     pub dense: Matrix,
     /// Unset where it would equal `dense`.
     pub(crate) native: Option<Matrix>,
+    /// A sequence for each row, for learners that read them whole.
+    pub sequences: Option<Sequences>,
 }
 
 impl Inputs {
@@ -32,13 +34,14 @@ impl Inputs {
         Self {
             dense: self.dense.take_rows(rows),
             native: self.native.as_ref().map(|native| native.take_rows(rows)),
+            sequences: self.sequences.as_ref().map(|sequences| sequences.take_rows(rows)),
         }
     }
 }
 
 impl From<Matrix> for Inputs {
     fn from(dense: Matrix) -> Self {
-        Self { dense, native: None }
+        Self { dense, native: None, sequences: None }
     }
 }
 

@@ -22,7 +22,7 @@ impl Varying {
     /// Finds the varying columns, and returns the training rows as [`Self::apply`] gives them.
     /// If none varies the first is kept, so that every model has a column.
     pub fn fit(train: &Train, standardise: bool) -> (Self, Cow<'_, Matrix>) {
-        let mut columns: Vec<usize> = (0..train.x().columns()).filter(|&j| varies(train.x(), j)).collect();
+        let mut columns: Vec<usize> = (0..train.x().columns()).filter(|&j| varies(train, j)).collect();
         if columns.is_empty() {
             columns.push(0);
         }
@@ -55,6 +55,9 @@ impl Varying {
     }
 }
 
-pub(crate) fn varies(x: &Matrix, column: usize) -> bool {
-    x.column(column).any(|value| value != x.row(0)[column])
+/// A column whose variance overflows is left out too: nothing finite can be learned from it.
+pub(crate) fn varies(train: &Train, column: usize) -> bool {
+    let (x, Scaler { means, deviations }) = (train.x(), train.scaler());
+    (means[column] + deviations[column]).is_finite()
+        && x.column(column).any(|value| value != x.row(0)[column])
 }

@@ -91,7 +91,7 @@ impl Learner for Bayes {
         let [n, p, k] = [shape.rows, shape.columns, shape.classes].map(|size| size as f64);
         let for_each_value = match self.kernel {
             None => 1e-8 + 1e-9 * k,
-            Some(Kernel::Gaussian) => 6e-8 + 1e-8 * k,
+            Some(Kernel::Gaussian) => 4e-8 + 2e-9 * k,
             Some(_) => 6e-8 + 5e-11 * n,
         };
         n * p * for_each_value
@@ -100,7 +100,7 @@ impl Learner for Bayes {
     fn fit(&self, train: &Train) -> Result<BayesFit> {
         let (numbers, levels): (Vec<usize>, Vec<usize>) =
             (0..train.terms.len()).partition(|&j| train.terms[j].level.is_none());
-        let numbers: Vec<usize> = numbers.into_iter().filter(|&j| varies(train.x(), j)).collect();
+        let numbers: Vec<usize> = numbers.into_iter().filter(|&j| varies(train, j)).collect();
         let indicators = Indicator::fit(train, &levels);
         let mut fit = BayesFit { priors: train.priors(), indicators, gaussians: None, smoothed: Vec::new() };
         match self.kernel {

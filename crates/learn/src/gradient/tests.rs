@@ -6,7 +6,7 @@ use crate::tree::tests::{accuracy, assert_close, reference, table, tied};
 /// Rows with one native column, which the dense form says nothing about.
 fn column(values: &[f64]) -> Inputs {
     let native = Matrix::new(values.len(), 1, values.to_vec());
-    Inputs { dense: Matrix::zeros(values.len(), 1), native: Some(native) }
+    Inputs { dense: Matrix::zeros(values.len(), 1), native: Some(native), sequences: None }
 }
 
 /// Thirty copies of each value, with its class.
