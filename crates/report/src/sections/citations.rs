@@ -70,6 +70,7 @@ pub struct Test<'a> {
 
 const RETRAINED: &str = "would one learner beat the other if both were trained again on rows like these?";
 const ALL_RANKS: &str = "do the models rank alike over the tasks?";
+const SHARES: &str = "do the levels' shares differ between the groups?";
 const MEANS: &str = "do the groups' means differ?";
 
 /// A test is known by the start of its name, so that its forms share a line.
@@ -92,6 +93,12 @@ const TESTS: &[(&str, &str, &str, Option<Work>)] = &[
     ("sign", "the sign test", "is one of a pair the greater more often than the other?", None),
     ("mann-whitney", "the Mann-Whitney U test", "do one group's values tend to be the greater?", Some(MANN)),
     ("paired-t", "the paired t-test", "do the paired values differ on average?", None),
+    ("paired-permutation", "a paired permutation test", "do the paired values differ on average?", None),
+    ("permutation", "a permutation test", MEANS, None),
+    ("kolmogorov", "the Kolmogorov-Smirnov test", "do the groups' distributions differ at all?", None),
+    ("kruskal", "the Kruskal-Wallis test", "do some groups' values tend to be the greater?", None),
+    ("chi-square", "the chi-square test", SHARES, None),
+    ("fisher", "Fisher's exact test", SHARES, None),
     ("welch", "Welch's t-test", MEANS, None),
     ("anova", "one-way ANOVA", MEANS, None),
 ];

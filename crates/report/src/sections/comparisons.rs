@@ -40,7 +40,7 @@ pub fn of_task(task: &TaskResults) -> Result<Section> {
         let whole = rows.iter().filter(|row| row.stratum.is_none());
         let pairs: Vec<_> = whole.filter_map(|row| Some((pair(row)?, *row))).collect();
         if pairs.len() > 2 * models.len() {
-            if std::mem::take(&mut wants_figure) {
+            if rows.iter().any(|row| row.p.is_some()) && std::mem::take(&mut wants_figure) {
                 section.blocks.insert(0, all_pairs(results, test, &models, &pairs).into());
             }
             let mut leading: Vec<_> =
@@ -82,6 +82,9 @@ fn fold(results: &Results, test: &str, rows: &[&Comparison], note: Option<&str>)
         .column("Second df", |row| number(row.df2))
         .column("p", |row| p(row))
         .column("Adjusted p", |row| row.p_adjusted.map(P::new))
+        .column("P(A better)", |row| Cell::number(row.p_a_greater, Style::Percent))
+        .column("P(alike)", |row| Cell::number(row.p_equivalent, Style::Percent))
+        .column("P(B better)", |row| Cell::number(row.p_b_greater, Style::Percent))
         .column("Kind of effect", |row| (effects.len() > 1).then(|| text(&row.effect_name)))
         .column(&capitalised(effect), |row| Cell::number(row.effect, Style::Decimals(3)))
         .column(&results.interval(), |row| Cell::interval(row.effect, row.low, row.high, Style::Decimals(3)))
