@@ -8,6 +8,7 @@ import shutil
 import subprocess
 from xml.etree import ElementTree
 
+import numpy as np
 import pandas as pd
 import pytest
 from playwright.sync_api import sync_playwright
@@ -185,3 +186,18 @@ def test_the_index_never_replaces_another_page(bakeoff, hostile):
     result = bakeoff("index", hostile.parent, check=False)
     assert (result.returncode, page.read_text()) == (2, "mine")
     assert "did not write it" in result.stderr
+
+
+@pytest.mark.parametrize(("tasks", "classes", "columns"), [(100, 2, 2), (1, 500, 2), (1, 2, 10_000)])
+def test_a_large_run_still_has_a_page_small_enough_to_mail(bakeoff, tmp_path, tasks, classes, columns):
+    rows = max(60, 6 * classes)
+    table = pd.DataFrame(np.random.default_rng(1).normal(size=(rows, columns)).round(3)).add_prefix("x")
+    table = table.assign(label=[f"class {row % classes}" for row in range(rows)])
+    paths = [tmp_path / f"task-{task}.csv" for task in range(tasks)]
+    for path in paths:
+        table.to_csv(path, index=False)
+    models = "tree-coarse,bayes-gaussian"
+    bakeoff(
+        "compare", *paths, "--target", "label", "--models", models, "--repeats", 1, "--out", tmp_path / "run"
+    )
+    assert (tmp_path / "run/report/index.html").stat().st_size < 5_000_000

@@ -148,9 +148,9 @@ impl TaskResults<'_> {
         Ok(standings)
     }
 
-    /// The models that have a score, the best first. Always guessing counts only if it won.
+    /// The models that have a score, the best first. Always guessing has nothing to show, and is left out.
     pub fn ranking(&self) -> Result<Vec<String>> {
-        let counts = |row: &Standing| row.rank.is_some_and(|rank| rank == 1 || row.model != MAJORITY);
+        let counts = |row: &Standing| row.rank.is_some() && row.model != MAJORITY;
         Ok(self.standings()?.into_iter().filter(counts).map(|row| row.model).collect())
     }
 

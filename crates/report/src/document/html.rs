@@ -70,6 +70,12 @@ impl Grid<'_> {
         self.table.columns.iter().map(Column::class).collect()
     }
 
+    /// Where zero lies in percent of a column's extent, if that reaches to both sides of it.
+    fn zero(&self, column: &usize) -> Option<f32> {
+        let (least, greatest) = self.extents[*column];
+        (least < 0.0 && greatest > 0.0).then(|| (100.0 * least / (least - greatest)) as f32)
+    }
+
     /// Where an interval's low end, centre and high end lie, in percent of its column's extent.
     fn bar(&self, column: &usize, cell: &Cell) -> Option<[f32; 3]> {
         let (least, greatest) = self.extents[*column];
@@ -105,6 +111,12 @@ impl Cell {
         };
         format!("{column} {tone}")
     }
+}
+
+/// A message cut at the backticks that quote names in it, each piece with whether it is a name.
+fn pieces(message: &str) -> Vec<(&str, bool)> {
+    let pieces: Vec<_> = message.split('`').zip([false, true].into_iter().cycle()).collect();
+    if pieces.len() % 2 == 1 { pieces } else { vec![(message, false)] }
 }
 
 /// A file's name as one step of a relative link.

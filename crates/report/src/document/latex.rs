@@ -10,6 +10,13 @@ const OPENING: &str = r"\begin{table}[htbp]
 \centering\footnotesize\setlength{\tabcolsep}{4pt}
 ";
 
+/// A table wider than the text shrinks if the document loads graphicx, and else uses both margins.
+const CLOSING: &str = r"\bottomrule
+\end{tabular}}
+\ifdefined\resizebox\ifdim\wd2>\linewidth\sbox2{\resizebox{\linewidth}{!}{\usebox2}}\fi\fi
+\smallskip\makebox[\linewidth]{\usebox2}
+";
+
 pub fn table(table: &Table) -> String {
     let line = |cells: Vec<String>| format!("{} \\\\\n", cells.join(" & "));
     let span = |(group, columns)| format!("\\multicolumn{{{columns}}}{{c}}{{{}}}", escaped(group));
@@ -17,14 +24,14 @@ pub fn table(table: &Table) -> String {
     let alignments: String = table.columns.iter().map(alignment).collect();
 
     let mut text = format!("{OPENING}\\caption{{{}}}\n", escaped(&table.caption));
-    text += &format!("\\begin{{tabular}}{{{alignments}}}\n\\toprule\n");
+    text += &format!("\\sbox2{{\\begin{{tabular}}{{{alignments}}}\n\\toprule\n");
     if !groups.is_empty() {
         text += &line(groups);
     }
     text += &line(table.columns.iter().map(|column| escaped(&column.label)).collect());
     text += "\\midrule\n";
     text.extend(table.rows().map(|row| line(row.map(|(_, value)| cell(value)).collect())));
-    text += "\\bottomrule\n\\end{tabular}\n";
+    text += CLOSING;
     text.extend(table.notes.iter().map(|note| format!("\\par\\smallskip\\raggedright {}\n", escaped(note))));
     text + "\\end{table}\n"
 }

@@ -161,7 +161,8 @@ impl Cell {
 
     pub(super) fn shown(&self) -> String {
         match &self.value {
-            Value::Empty => String::new(),
+            Value::Empty if self.mark.is_empty() => String::new(),
+            Value::Empty => "–".into(),
             Value::Text(text) => text.clone(),
             Value::Number(value, style) => style.show(*value),
             Value::P(p) => p.show(),

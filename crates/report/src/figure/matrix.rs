@@ -36,7 +36,7 @@ impl Matrix<'_> {
             let (x, y) = (left + width * *column as f64, height * *row as f64);
             canvas.rectangle((x, y), (width - 1.0, height - 1.0), &blue(*shade));
             if !text.is_empty() {
-                let colour = if *shade > 0.6 { "#fff" } else { INK };
+                let colour = if *shade > 0.7 { "#fff" } else { INK };
                 let middle = (x + width / 2.0 - 0.5, y + height / 2.0 - 0.5);
                 canvas.styled_text(middle, Anchor::Middle, text, &format!(r#" fill="{colour}""#));
             }
@@ -63,7 +63,7 @@ impl Matrix<'_> {
 
     /// A small grid fills a narrow figure. A large one has squares that just hold their text.
     fn square_size(&self, left: f64) -> (f64, f64) {
-        let least = self.squares.iter().map(|square| text_width(&square.text) + 6.0).fold(16.0, f64::max);
+        let least = self.squares.iter().map(|square| text_width(&square.text) + 8.0).fold(16.0, f64::max);
         let width = ((super::NARROW - 2.0 - left) / self.columns.len() as f64).min(100.0).max(least).floor();
         (width, (160.0 / self.rows.len() as f64).clamp(width.min(20.0), 64.0).floor())
     }

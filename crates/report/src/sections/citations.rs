@@ -37,6 +37,8 @@ works! {
         Journal of Machine Learning Research 7, 1–30.";
     DIETTERICH = "Dietterich 1998", "Dietterich TG (1998). Approximate statistical tests for comparing \
         supervised classification learning algorithms. Neural Computation 10(7), 1895–1923.";
+    DURKALSKI = "Durkalski et al. 2003", "Durkalski VL, Palesch YY, Lipsitz SR, Rust PF (2003). Analysis of \
+        clustered matched-pair data. Statistics in Medicine 22(15), 2417–2428.";
     FRIEDMAN = "Friedman 2001", "Friedman JH (2001). Greedy function approximation: a gradient boosting \
         machine. Annals of Statistics 29(5), 1189–1232.";
     HOLM = "Holm 1979", "Holm S (1979). A simple sequentially rejective multiple test procedure. Scandinavian \
@@ -54,6 +56,8 @@ works! {
     TSAMARDINOS = "Tsamardinos et al. 2018", "Tsamardinos I, Greasidou E, Borboudakis G (2018). Bootstrapping \
         the out-of-sample predictions for efficient and accurate cross-validation. Machine Learning 107(12), \
         1895–1922.";
+    VARMA = "Varma and Simon 2006", "Varma S, Simon R (2006). Bias in error estimation when using \
+        cross-validation for model selection. BMC Bioinformatics 7, 91.";
     VICKERS = "Vickers and Elkin 2006", "Vickers AJ, Elkin EB (2006). Decision curve analysis: a novel method \
         for evaluating prediction models. Medical Decision Making 26(6), 565–574.";
     WILCOXON = "Wilcoxon 1945", "Wilcoxon F (1945). Individual comparisons by ranking methods. Biometrics \

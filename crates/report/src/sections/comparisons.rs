@@ -23,7 +23,11 @@ pub fn of_run(results: &Results) -> Result<Section> {
         rows.extend(tests.iter().filter(|(_, rows)| rows.len() == 1).map(|(_, rows)| rows[0].clone()));
     }
     let mut section = Section::new("Tests");
-    for (test, rows) in grouped(&rows, |row| &*row.test) {
+    for (test, mut rows) in grouped(&rows, |row| &*row.test) {
+        // Pairs of models can outrun a table, so the clearest differences go first.
+        if rows[0].task.is_none() {
+            rows.sort_by(|a, b| a.p.unwrap_or(1.0).total_cmp(&b.p.unwrap_or(1.0)));
+        }
         section.add(fold(results, test, &rows, None));
     }
     Ok(section)
@@ -63,39 +67,47 @@ fn fold(results: &Results, test: &str, rows: &[&Comparison], note: Option<&str>)
     let varies =
         |field: fn(&Comparison) -> Option<&str>| distinct(rows.iter().map(|row| field(row))).len() > 1;
     let (tasks_vary, methods_vary) = (varies(|row| row.task.as_deref()), varies(|row| Some(&row.method)));
+    let measures_vary = varies(|row| row.measure.as_deref());
+    let measure = rows.iter().find_map(|row| row.measure.as_deref()).filter(|_| !measures_vary);
+    let subject = measure.map(|measure| format!(", on {}", results.label(measure))).unwrap_or_default();
     let effects = distinct(rows.iter().filter_map(|row| row.effect_name.as_deref()));
     let effect = if let [effect] = effects.as_slice() { effect } else { "effect" };
     let is_significant = |row: &&Comparison| row.p_adjusted.or(row.p).is_some_and(|p| p < alpha);
     let text = |text: &Option<String>| Cell::from(text.as_deref());
     let number = |value: Option<f64>| Cell::number(value, Style::General);
 
-    let table = Table::of(format!("test-{test}"), &title, rows)
-        .marking(is_significant)
-        .column("Task", |row| tasks_vary.then(|| text(&row.task)))
-        .column("Measure", |row| text(&row.measure))
-        .column("Stratum", |row| text(&row.stratum))
-        .column("A", |row| text(&row.a))
-        .column("B", |row| text(&row.b))
-        .column("n", |row| row.n)
-        .column("Statistic", |row| number(row.statistic))
-        .column("df", |row| number(row.df))
-        .column("Second df", |row| number(row.df2))
-        .column("p", |row| p(row))
-        .column("Adjusted p", |row| row.p_adjusted.map(P::new))
-        .column("P(A better)", |row| Cell::number(row.p_a_greater, Style::Percent))
-        .column("P(alike)", |row| Cell::number(row.p_equivalent, Style::Percent))
-        .column("P(B better)", |row| Cell::number(row.p_b_greater, Style::Percent))
-        .column("Kind of effect", |row| (effects.len() > 1).then(|| text(&row.effect_name)))
-        .column(&capitalised(effect), |row| Cell::number(row.effect, Style::Decimals(3)))
-        .column(&results.interval(), |row| Cell::interval(row.effect, row.low, row.high, Style::Decimals(3)))
-        .column("Method", |row| methods_vary.then(|| Cell::from(&*row.method)))
-        .notes(
-            rows.iter()
-                .any(is_significant)
-                .then(|| format!("Shaded rows differ at the {} level.", level(alpha))),
-        )
-        .notes(rows.first().filter(|_| !methods_vary).map(|row| format!("Method: {}", stopped(&row.method))))
-        .notes(note);
+    let table =
+        Table::of(format!("test-{test}"), format!("{}{subject}.", capitalised(Test::named(test).name)), rows)
+            .marking(is_significant)
+            .column("Task", |row| tasks_vary.then(|| text(&row.task)))
+            .column("Measure", |row| measures_vary.then(|| text(&row.measure)))
+            .column("Stratum", |row| text(&row.stratum))
+            .column("A", |row| text(&row.a))
+            .column("B", |row| text(&row.b))
+            .column("n", |row| row.n)
+            .column("Statistic", |row| Cell::number(row.statistic, Style::Decimals(2)))
+            .column("df", |row| number(row.df))
+            .column("Second df", |row| number(row.df2))
+            .column("p", |row| p(row))
+            .column("Adjusted p", |row| row.p_adjusted.map(P::new))
+            .column("P(A better)", |row| Cell::number(row.p_a_greater, Style::Percent))
+            .column("P(alike)", |row| Cell::number(row.p_equivalent, Style::Percent))
+            .column("P(B better)", |row| Cell::number(row.p_b_greater, Style::Percent))
+            .column("Kind of effect", |row| (effects.len() > 1).then(|| text(&row.effect_name)))
+            .column(&capitalised(effect), |row| Cell::number(row.effect, Style::Decimals(3)))
+            .column(&results.interval(), |row| {
+                Cell::interval(row.effect, row.low, row.high, Style::Decimals(3))
+            })
+            .column("Method", |row| methods_vary.then(|| Cell::from(&*row.method)))
+            .notes(
+                rows.iter()
+                    .any(is_significant)
+                    .then(|| format!("Shaded rows differ at the {} level.", level(alpha))),
+            )
+            .notes(
+                rows.first().filter(|_| !methods_vary).map(|row| format!("Method: {}", stopped(&row.method))),
+            )
+            .notes(note);
     Section::new(title).with(table)
 }
 

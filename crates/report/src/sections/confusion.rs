@@ -48,8 +48,8 @@ fn matrix(classes: &[String], cells: &[&Confusion]) -> Figure {
     let square = |(place, &n): (usize, &usize)| Square {
         row: place / k,
         column: place % k,
-        // The root keeps rare mistakes visible.
-        shade: (n as f64 / totals[place / k].max(1) as f64).sqrt(),
+        // Among many classes mistakes are spread thin, and the root keeps them visible.
+        shade: (n as f64 / totals[place / k].max(1) as f64).powf(if k <= FEW_CLASSES { 1.0 } else { 0.5 }),
         text: if n > 0 || k <= FEW_CLASSES { count(n) } else { String::new() },
     };
     let names: Vec<_> = classes.iter().map(String::as_str).collect();
@@ -83,12 +83,13 @@ fn commonest_mistakes(cells: &[&Confusion]) -> Block {
 
 fn by_class(task: &TaskResults, model: &str) -> Result<Block> {
     let scores = task.read::<ClassScore>()?;
-    let classes = grouped(scores.iter().filter(|score| score.model == model), |score| &*score.class);
+    let mut classes = grouped(scores.iter().filter(|score| score.model == model), |score| &*score.class);
+    classes.sort_by_cached_key(|(class, _)| task.task.classes.iter().position(|other| other == class));
     let mut table = Table::of("classes", format!("{model}: each class against the rest."), &classes)
         .column("Class", |(class, _)| *class);
-    for metric in task.results.metrics.iter().map(|metric| &metric.metric) {
+    for metric in ["precision", "recall", "specificity", "f1", "auc", "average-precision"] {
         table = table.column(&task.results.heading(metric), |(_, scores)| {
-            let score = scores.iter().find(|score| score.metric == *metric);
+            let score = scores.iter().find(|score| score.metric == metric);
             score.map(|score| Cell::number(score.value, task.results.style(metric)))
         });
     }

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use artifact::records::{ColumnRole, Comparison, CurvePoint, Dependence, Importance, Model, Standing, Task};
+use artifact::records::{
+    ColumnRole, Comparison, CurvePoint, Dependence, Importance, Model, Standing, Task, Trial,
+};
 use artifact::{MAJORITY, Result, Run};
 
 use super::Detail;
@@ -36,6 +38,25 @@ fn command(run: &Run) -> String {
     let pipeline = run.path("provenance/pipeline.toml").to_string_lossy().into_owned();
     let pipeline = if pipeline.starts_with('-') { format!("./{pipeline}") } else { pipeline };
     format!("bakeoff run {}", shlex::try_quote(&pipeline).expect("a folder's name holds no nul"))
+}
+
+/// A family of models, as a paper names it.
+fn family(name: &str) -> &str {
+    match name {
+        "discriminant" => "discriminant analysis",
+        "logistic" => "logistic regression",
+        "bayes" => "naive Bayes",
+        "efficient" => "penalised linear models",
+        "kernel" => "kernel approximations",
+        "linfa" => "learners of the linfa library",
+        "tree" => "decision trees",
+        "boost" => "boosted trees",
+        "bag" => "bagged trees",
+        "gradient-boosting" => "gradient boosting",
+        "svm" => "support vector machines",
+        "knn" | "subspace-knn" => "nearest neighbours",
+        other => other,
+    }
 }
 
 struct Methods<'a> {
@@ -86,7 +107,7 @@ impl Methods<'_> {
         Ok(sentences)
     }
 
-    fn training(&self, models: &[Model]) -> Result<Vec<String>> {
+    fn training(&mut self, models: &[Model]) -> Result<Vec<String>> {
         let (results, pipeline) = (self.results, &self.results.run.pipeline);
         let learners: Vec<_> = models.iter().filter(|model| model.model != MAJORITY).collect();
         let mut sentences = vec![format!(
@@ -95,11 +116,8 @@ impl Methods<'_> {
             pipeline.seed,
             counted(learners.len(), "classifier"),
             match learners.len() {
-                0..=6 => listed(&learners.iter().map(|model| &model.model).collect::<Vec<_>>()),
-                _ => format!(
-                    "from the families {}",
-                    listed(&distinct(learners.iter().map(|model| &model.family)))
-                ),
+                0..=10 => listed(&learners.iter().map(|model| &model.model).collect::<Vec<_>>()),
+                _ => listed(&distinct(learners.iter().map(|model| family(&model.family)))),
             }
         )];
         for (design, tasks) in grouped(&results.tasks, |task| &task.design) {
@@ -113,11 +131,19 @@ impl Methods<'_> {
         if !settings.is_empty() {
             sentences.push(format!("It was set to {}.", listed(&settings)));
         }
-        let mut unscored = Vec::new();
+        let (mut tuned, mut unscored) = (Vec::new(), Vec::new());
         for task in results.each_task() {
+            tuned.extend(
+                distinct(task.read::<Trial>()?.iter().map(|trial| &trial.model)).into_iter().cloned(),
+            );
             unscored.extend(
                 task.read::<Standing>()?.iter().filter(|row| row.rank.is_none()).map(|row| row.model.clone()),
             );
+        }
+        if !tuned.is_empty() {
+            let (models, source) = (listed(&distinct(tuned)), self.cite(citations::VARMA));
+            sentences
+                .push(format!("We tuned {models} on inner folds of each split's training rows{source}."));
         }
         if !unscored.is_empty() {
             let extent = if results.tasks.len() > 1 { "On at least one task, no" } else { "No" };
@@ -186,20 +212,30 @@ impl Methods<'_> {
     }
 
     fn tests(&mut self) -> Result<Vec<String>> {
-        let (mut tests, mut is_adjusted) = (Vec::new(), false);
+        let (mut tests, mut is_adjusted, mut is_clustered) = (Vec::new(), false, false);
         for task in self.results.tasks.iter().map(|task| &*task.task).chain([""]) {
             let comparisons = self.results.of_task::<Comparison>(task)?;
             tests.extend(distinct(comparisons.iter().map(|row| &row.test)).into_iter().cloned());
             is_adjusted |= comparisons.iter().any(|row| row.p_adjusted.is_some());
+            is_clustered |= comparisons.iter().any(|row| row.method.contains("Durkalski"));
         }
-        let describe = |test: &String| {
-            let Test { name, source, .. } = Test::named(test);
-            format!("{name}{}", source.map(|work| self.cite(work)).unwrap_or_default())
+        let tests: Vec<_> = tests.iter().map(|test| Test::named(test)).collect();
+        let describe = |(_, alike): (_, Vec<&Test>)| {
+            let names = listed(&distinct(alike.iter().map(|test| test.name)));
+            names + &alike[0].source.map(|work| self.cite(work)).unwrap_or_default()
         };
-        let tests = distinct(tests.iter().map(describe));
+        // Tests that share a source share its citation.
+        let by_source = grouped(&tests, |test| test.source.map_or(test.name, |work| work.short));
+        let tests: Vec<_> = by_source.into_iter().map(describe).collect();
         let mut sentences = Vec::new();
         if !tests.is_empty() {
-            sentences.push(format!("We also report {}.", listed(&tests)));
+            sentences.push(format!("We also report {}.", tests.join("; ")));
+        }
+        if is_clustered {
+            sentences.push(format!(
+                "Where rows share a subject, McNemar's test is clustered{}.",
+                self.cite(citations::DURKALSKI)
+            ));
         }
         if is_adjusted {
             sentences.push(format!("Adjusted p-values are Holm's{}.", self.cite(citations::HOLM)));

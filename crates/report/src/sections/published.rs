@@ -14,16 +14,13 @@ const PAIRS: usize = 4;
 pub fn tables(results: &Results) -> Result<Section> {
     let published = results.run.read::<Published>()?;
     let mut section = Section::new("Against the paper");
-    for (caption, cells) in grouped(&published, |cell| &*cell.table) {
-        section.add(Block::Heading(caption.into()));
-        section.add(Block::Note(agreement(&cells)));
-        let layout = Layout::of(&cells);
-        for (part, headings) in
-            distinct(cells.iter().map(|cell| layout.across(cell))).chunks(PAIRS).enumerate()
+    for (_, all) in grouped(&published, |cell| &*cell.table) {
+        let layout = Layout::of(&all);
+        for (part, headings) in distinct(all.iter().map(|cell| layout.across(cell))).chunks(PAIRS).enumerate()
         {
             let cells: Vec<_> =
-                cells.iter().copied().filter(|cell| headings.contains(&layout.across(cell))).collect();
-            section.add(side_by_side(results, layout, &cells, part));
+                all.iter().copied().filter(|cell| headings.contains(&layout.across(cell))).collect();
+            section.add(side_by_side(results, layout, &cells, name_and_caption(&all, part)));
         }
     }
     Ok(section.introduced("Each figure that the paper gives stands beside the one from this run."))
@@ -81,15 +78,18 @@ fn agreement(cells: &[&Published]) -> String {
     let agreeing = judged.iter().filter(|agrees| **agrees).count();
     match judged.len() {
         0 => String::new(),
-        all => format!(
-            "Comparable figures that agree within their tolerance: {} of {}.",
-            count(agreeing),
-            count(all)
-        ),
+        all => {
+            format!(" {} of {} comparable figures agree within their tolerance.", count(agreeing), count(all))
+        }
     }
 }
 
-fn side_by_side(results: &Results, layout: Layout, cells: &[&Published], part: usize) -> Block {
+fn side_by_side(
+    results: &Results,
+    layout: Layout,
+    cells: &[&Published],
+    (name, caption): (String, String),
+) -> Block {
     let reasons = distinct(cells.iter().filter_map(|cell| cell.note.as_deref()));
     let notes: Vec<_> = reasons.into_iter().zip(('a'..='z').cycle()).collect();
     let paper = |cell: &Published| {
@@ -108,14 +108,13 @@ fn side_by_side(results: &Results, layout: Layout, cells: &[&Published], part: u
     if layout == Layout::Models && cells.iter().any(|cell| cell.ceiling.is_some()) {
         rows.push((("ceiling", None), Vec::new()));
     }
-    let (name, caption) = name_and_caption(&cells[0].table, part);
     let mut table = Table::of(name, caption, &rows)
         .marking(|(_, row)| row.is_empty())
         .column(layout.title(), |((name, _), row)| Cell::from(*name).toned(Tone::Strong, row.is_empty()))
         .column("Model", |((_, model), _)| *model);
     for (heading, column) in grouped(cells.iter().copied(), |cell| layout.across(cell)) {
         let find = |down| column.iter().copied().find(|cell| layout.down(cell) == down);
-        let group = results.metric(&heading).map_or(heading.clone(), |metric| capitalised(&metric.label));
+        let group = title(results, &heading);
         table = table
             .column_under(&group, "paper", |(down, _)| find(*down).map(paper))
             .column_under(&group, "this run", |(down, row)| match row.as_slice() {
@@ -134,13 +133,25 @@ fn side_by_side(results: &Results, layout: Layout, cells: &[&Published], part: u
 }
 
 /// `Table 3: accuracy` is filed as `published-table-3`.
-fn name_and_caption(table: &str, part: usize) -> (String, String) {
+fn name_and_caption(cells: &[&Published], part: usize) -> (String, String) {
+    let table = &cells[0].table;
     let words: Vec<_> =
         table.split(':').take(1).flat_map(str::split_whitespace).map(str::to_lowercase).collect();
     let name = format!("published-{}", words.join("-"));
     match part {
-        0 => (name, stopped(table)),
+        0 => (name, stopped(table) + &agreement(cells)),
         _ => (format!("{name}-part-{}", part + 1), format!("{table}, continued.")),
+    }
+}
+
+fn title(results: &Results, heading: &str) -> String {
+    match heading {
+        "tp" => "True positives".into(),
+        "fn" => "False negatives".into(),
+        "fp" => "False positives".into(),
+        "tn" => "True negatives".into(),
+        _ if results.metric(heading).is_some() => results.heading(heading),
+        _ => heading.into(),
     }
 }
 

@@ -1,7 +1,7 @@
 //! Scores against a quantity that the simulator varies between tasks.
 
 use artifact::records::{Standing, SweepPoint};
-use artifact::{Error, Result};
+use artifact::{Error, MAJORITY, Result};
 
 use crate::document::{Cell, Figure, Section, Table};
 use crate::figure::{Axis, Mark, Pen, Plot, Series};
@@ -16,7 +16,8 @@ pub fn figures(results: &Results) -> Result<Section> {
     let (label, style) = (results.heading(metric), results.style(metric));
     let x = Axis::over(capitalised(quantity), points.iter().map(|point| point.at), Style::General).rounded();
     let y = Axis::over(&label, points.iter().map(|point| point.score), style).rounded();
-    let models = distinct(points.iter().filter_map(|point| point.model.as_deref()));
+    let models =
+        distinct(points.iter().filter_map(|point| point.model.as_deref()).filter(|model| *model != MAJORITY));
     let averaged = if points.iter().any(|point| point.tasks > 1) {
         ", averaged over the tasks at each value"
     } else {
@@ -59,6 +60,7 @@ fn drawn((model, points): &(Option<&str>, Vec<&SweepPoint>), models: &[&str]) ->
     };
     match models.iter().zip(Pen::SERIES).find(|(other, _)| **other == model) {
         Some((_, pen)) => Series::new(model, points, pen, Mark::DottedLine),
+        None if model == MAJORITY => Series::new("guessing", points, Pen::REFERENCE, Mark::Line),
         None => Series::new("", points, Pen::BACKGROUND, Mark::Line),
     }
 }
