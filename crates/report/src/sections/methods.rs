@@ -55,6 +55,8 @@ fn family(name: &str) -> &str {
         "gradient-boosting" => "gradient boosting",
         "svm" => "support vector machines",
         "knn" | "subspace-knn" => "nearest neighbours",
+        "network" => "neural networks",
+        "lstm" => "LSTM networks",
         other => other,
     }
 }
