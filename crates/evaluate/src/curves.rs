@@ -2,7 +2,7 @@
 
 use artifact::records::{ClassScore, CurvePoint};
 use rayon::prelude::*;
-use stats::curves::{Curve, Discrimination, Forecasts};
+use stats::curves::{Curve, Discrimination, Forecasts, Recalibration};
 
 use crate::out_of_fold::OutOfFold;
 use crate::scores::class_score;
@@ -25,8 +25,9 @@ pub(crate) fn draw(main: &OutOfFold, leading: &[usize]) -> (Vec<CurvePoint>, Vec
             curves.push(("calibration", forecasts.calibration()));
             curves.push(("decision", forecasts.net_benefit()));
             curves.push(("decision-all", forecasts.net_benefit_of_all()));
-            scores.push(class_score(main, model, class, "calibration-slope", forecasts.slope()));
-            scores.push(class_score(main, model, class, "calibration-intercept", forecasts.intercept()));
+            let Recalibration { slope, intercept } = forecasts.recalibration();
+            scores.push(class_score(main, model, class, "calibration-slope", slope));
+            scores.push(class_score(main, model, class, "calibration-intercept", intercept));
         }
         (points(main, model, class, curves), scores)
     });

@@ -159,7 +159,7 @@ fn nothing_to_rank(
     let (task, label) = (&main.task.task, metric.label);
     match cards.iter().flatten().filter_map(|card| card.entry.as_ref().err()).next_back() {
         Some(reason) => Some(Error::input(format!(
-            "no model has a {label} on task `{task}`, because {reason}; choose another --metric, or other --models"
+            "{label} cannot rank the models of task `{task}`, because {reason}; choose another --metric, or other --models"
         ))),
         None => entered.is_empty().then(|| Error::failed(format!("every model failed on task `{task}`"))),
     }

@@ -38,8 +38,8 @@ impl Facts<'_> {
         let external = |score| format!("On the external table it scores {}.", self.figure(score));
         let ranks_well = |(model, auc): (&str, f64)| {
             format!(
-                "Yet {model} ranks the rows better than chance, with an AUC of {auc:.3}. Where a class is rare, {} \
-                 can hide that; try --metric auc or --metric average-precision.",
+                "Yet {model} ranks the rows better than chance, with an AUC of {auc:.3}. Ranking by {} can \
+                 miss that, above all where a class is rare; try --metric auc or --metric average-precision.",
                 self.metric.label
             )
         };

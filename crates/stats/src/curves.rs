@@ -3,6 +3,8 @@
 
 use crate::metrics::ranking::Ranking;
 use crate::metrics::{Design, Predicted};
+pub use crate::recalibration::Recalibration;
+use crate::recalibration::Tied;
 
 pub type Curve = Vec<[f64; 2]>;
 
@@ -123,30 +125,21 @@ impl Forecasts {
         [threshold, (hits - alarms * threshold / (1.0 - threshold)) / self.0.len() as f64]
     }
 
-    /// The slope of a logistic regression of the outcome on the log-odds (Cox 1958). Below 1, the
-    /// probabilities are too extreme. None where the outcomes do not overlap, so that no slope fits.
-    pub fn slope(&self) -> Option<f64> {
-        let logits = self.logits();
-        let end = |outcome: bool| {
-            let mut own = logits.iter().filter(move |logit| logit.1 == outcome).map(|logit| logit.0);
-            own.next().map(|least| (least, own.next_back().unwrap_or(least)))
-        };
-        let (negatives, positives) = (end(false)?, end(true)?);
-        let overlap = positives.0 < negatives.1 && negatives.0 < positives.1;
-        Some(overlap.then(|| recalibrate(&logits, None))??[1])
-    }
-
-    /// The intercept of that regression with its slope held at 1. Below 0, the probabilities are too high.
-    pub fn intercept(&self) -> Option<f64> {
-        let has_both = (1.0..self.0.len() as f64).contains(&events(&self.0));
-        Some(has_both.then(|| recalibrate(&self.logits(), Some(1.0)))??[0])
-    }
-
-    /// Probabilities of 0 and 1 have no log-odds, so all are kept within a millionth of the ends.
-    fn logits(&self) -> Vec<(f64, bool)> {
+    /// A logistic regression of the outcome on the log-odds (Cox 1958).
+    pub fn recalibration(&self) -> Recalibration {
+        // Probabilities of 0 and 1 have no log-odds, so all are kept within a millionth of the ends.
         const NEAREST: f64 = 1e-6;
         let logit = |p: f64| libm::log(p / (1.0 - p));
-        self.0.iter().map(|&(p, outcome)| (logit(p.clamp(NEAREST, 1.0 - NEAREST)), outcome)).collect()
+        let mut logits = Vec::new();
+        let clamped = |p: f64| p.clamp(NEAREST, 1.0 - NEAREST);
+        for tied in self.0.chunk_by(|a, b| clamped(a.0) == clamped(b.0)) {
+            logits.push(Tied {
+                logit: logit(clamped(tied[0].0)),
+                rows: tied.len() as f64,
+                events: events(tied),
+            });
+        }
+        Recalibration::new(&logits)
     }
 }
 
@@ -156,32 +149,4 @@ fn thresholds() -> impl Iterator<Item = f64> {
 
 fn events(forecasts: &[(f64, bool)]) -> f64 {
     forecasts.iter().filter(|(_, outcome)| *outcome).count() as f64
-}
-
-/// The intercept and slope that maximise the likelihood, by Newton's method from a flat line.
-fn recalibrate(logits: &[(f64, bool)], fixed_slope: Option<f64>) -> Option<[f64; 2]> {
-    const MOST_STEPS: usize = 100;
-    let (mut intercept, mut slope) = (0.0, fixed_slope.unwrap_or(0.0));
-    for _ in 0..MOST_STEPS {
-        let [mut g0, mut g1, mut h00, mut h01, mut h11] = [0.0; 5];
-        for &(x, outcome) in logits {
-            let p = 1.0 / (1.0 + libm::exp(-intercept - slope * x));
-            let (residual, weight) = (f64::from(u8::from(outcome)) - p, p * (1.0 - p));
-            [g0, g1] = [g0 + residual, g1 + residual * x];
-            [h00, h01, h11] = [h00 + weight, h01 + weight * x, h11 + weight * x * x];
-        }
-        let determinant = h00 * h11 - h01 * h01;
-        let step = match fixed_slope {
-            Some(_) => [g0 / h00, 0.0],
-            None => [(h11 * g0 - h01 * g1) / determinant, (h00 * g1 - h01 * g0) / determinant],
-        };
-        // Far from the answer the likelihood is nearly linear, and a full step on the intercept overshoots.
-        let damping = (1.0 / step[0].abs()).min(1.0);
-        (intercept, slope) = (intercept + damping * step[0], slope + damping * step[1]);
-        // The error after a step is about its square.
-        if step.iter().all(|step| step.abs() < 1e-4) {
-            return Some([intercept, slope]);
-        }
-    }
-    None
 }

@@ -26,6 +26,7 @@ pub mod metrics;
 mod outcome;
 mod permutation;
 mod rank_sum;
+mod recalibration;
 mod resampled;
 pub mod selection;
 mod signed_rank;

@@ -109,5 +109,8 @@ fn an_undefined_metric_has_a_reason_and_leaves_the_others_alone() {
 #[test]
 fn separated_outcomes_have_no_calibration_slope() {
     let design = Design::single(2, Some(1), vec![0, 0, 1, 1]);
-    assert_eq!(Forecasts::new(&design, &forecast([0.1, 0.2, 0.8, 0.9]), 1).unwrap().slope(), None);
+    assert_eq!(
+        Forecasts::new(&design, &forecast([0.1, 0.2, 0.8, 0.9]), 1).unwrap().recalibration().slope,
+        None
+    );
 }
