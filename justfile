@@ -50,3 +50,20 @@ build:
 # Run the tests
 test:
     cargo test --release --locked
+
+# Time bakeoff beside scikit-learn; it needs the Python packages of scripts/requirements.txt
+bench *cases: build
+    BAKEOFF={{ quote(absolute_path(bakeoff)) }} python3 scripts/bench.py "$@"
+
+# Make dist/bakeoff-VERSION-TARGET.tar.gz, with the binary, the docs, the pipelines and the example tables
+dist: build
+    #!/usr/bin/env bash
+    set -euo pipefail
+    name=$({{ quote(bakeoff) }} --version | tr ' ' -)-$(rustc --print host-tuple)
+    staging=$(mktemp -d)
+    trap 'rm -rf "$staging"' EXIT
+    mkdir -p dist "$staging/$name/scripts"
+    cp -R {{ quote(bakeoff) }} LICENSE *.md docs data pipelines "$staging/$name"
+    cp scripts/slurm.sh "$staging/$name/scripts"
+    tar -czf "dist/$name.tar.gz" -C "$staging" "$name"
+    echo "dist/$name.tar.gz"

@@ -16,9 +16,12 @@ def data():
 
 
 @pytest.fixture(scope="session")
-def bakeoff():
-    binary = Path(os.environ.get("BAKEOFF", Path(__file__).parents[1] / "target/release/bakeoff")).resolve()
+def binary():
+    return Path(os.environ.get("BAKEOFF", Path(__file__).parents[1] / "target/release/bakeoff")).resolve()
 
+
+@pytest.fixture(scope="session")
+def bakeoff(binary):
     def run(*arguments, check=True):
         result = subprocess.run([binary, *map(str, arguments)], capture_output=True, text=True, check=False)
         assert not check or result.returncode == 0, result.stderr

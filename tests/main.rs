@@ -1,9 +1,11 @@
 //! End-to-end tests of the binary, each in a scratch folder.
 
 mod command_line;
+mod faults;
 mod stages;
 mod statistics;
 mod studies;
+mod tuning_and_stress;
 
 use std::path::{Path, PathBuf};
 

@@ -1,26 +1,30 @@
 //! A paper's figures beside the run's own.
 
-use artifact::records::{Published, PublishedFigure, Task, Truth};
+use artifact::records::{Published, PublishedFigure, Task, Trial, Truth};
 use artifact::{Result, Run};
 
 use crate::Results;
 
 /// `results` has an entry for each of `tasks`.
 pub(crate) fn compare(run: &Run, tasks: &[Task], results: &[Results]) -> Result<Vec<Published>> {
-    let truths = run.read::<Truth>()?;
+    let figures = run.read::<PublishedFigure>()?;
+    if figures.is_empty() {
+        return Ok(Vec::new());
+    }
+    let (truths, trials) = (run.read::<Truth>()?, run.read::<Trial>()?);
     let truth = |task: &str, quantity: &str| {
         truths.iter().find(|truth| truth.task == task && truth.quantity == quantity).map(|truth| truth.value)
     };
     let beside = |figure: PublishedFigure| {
         let own = tasks.iter().zip(results).find(|(task, _)| task.task == figure.task);
         let reproduced = own
-            .and_then(|(task, results)| measure(&figure, task, results))
+            .and_then(|(task, results)| measure(&figure, task, results, &trials))
             .or_else(|| truth(&figure.task, &figure.quantity));
         let gap =
             figure.published.zip(reproduced).map(|(published, reproduced)| (published - reproduced).abs());
         Published {
             reproduced,
-            ceiling: truth(&figure.task, "ceiling").filter(|_| figure.quantity == "accuracy"),
+            ceiling: truth(&figure.task, "ceiling").filter(|_| figure.quantity.ends_with("accuracy")),
             // Both figures are short decimals, so a gap of just the tolerance must not fail by rounding.
             agrees: gap.zip(figure.tolerance).map(|(gap, tolerance)| gap <= tolerance + 1e-12),
             table: figure.table,
@@ -31,10 +35,10 @@ pub(crate) fn compare(run: &Run, tasks: &[Task], results: &[Results]) -> Result<
             note: figure.note,
         }
     };
-    Ok(run.read::<PublishedFigure>()?.into_iter().map(beside).collect())
+    Ok(figures.into_iter().map(beside).collect())
 }
 
-fn measure(figure: &PublishedFigure, task: &Task, results: &Results) -> Option<f64> {
+fn measure(figure: &PublishedFigure, task: &Task, results: &Results, trials: &[Trial]) -> Option<f64> {
     let is_model = |model: &String| figure.model.as_ref() == Some(model);
     let count = |truth: bool, predicted: bool| {
         let positive = task.positive.as_ref()?;
@@ -53,6 +57,12 @@ fn measure(figure: &PublishedFigure, task: &Task, results: &Results) -> Option<f
         "t" => Some(flattened()?.statistic),
         "p" => Some(flattened()?.p.value()),
         "sd" => Some(results.flattened.first()?.sd),
+        "seconds" => Some(results.leaderboard.iter().find(|standing| is_model(&standing.model))?.seconds),
+        "inner-accuracy" => {
+            let chosen =
+                trials.iter().find(|trial| trial.chosen && trial.task == task.task && is_model(&trial.model));
+            Some(1.0 - chosen?.error?)
+        }
         metric => results.scores.iter().find(|score| is_model(&score.model) && score.metric == metric)?.value,
     }
 }

@@ -2,6 +2,7 @@
 
 mod cohort;
 mod differ;
+mod hadamard;
 mod import;
 mod published;
 mod search;
@@ -13,5 +14,6 @@ pub fn run(run: &Run, output: &Output) -> Result<()> {
     if let Some(path) = &run.pipeline.published {
         output.write(&published::read(path)?)?;
     }
-    output.write(&[search::run(run, output)?, cohort::run(run, output)?].concat())
+    output
+        .write(&[search::run(run, output)?, cohort::run(run, output)?, hadamard::run(run, output)?].concat())
 }

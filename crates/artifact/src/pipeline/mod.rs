@@ -6,6 +6,7 @@ mod damage;
 mod differ;
 mod evaluate;
 mod featurize;
+mod hadamard;
 mod load;
 mod report;
 mod search;
@@ -21,6 +22,7 @@ pub use damage::*;
 pub use differ::*;
 pub use evaluate::*;
 pub use featurize::*;
+pub use hadamard::*;
 pub use load::explain;
 pub use report::*;
 use schemars::JsonSchema;
@@ -52,6 +54,9 @@ pub struct Pipeline {
     /// Cohorts of patients to simulate.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub cohort: Vec<CohortSource>,
+    /// Tables to cut from a Hadamard matrix.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub hadamard: Vec<HadamardSource>,
     /// Pairs of tables to tell apart. Each is a task.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub differ: Vec<DifferSource>,
@@ -70,6 +75,7 @@ impl Default for Pipeline {
             table: Vec::new(),
             search: Vec::new(),
             cohort: Vec::new(),
+            hadamard: Vec::new(),
             differ: Vec::new(),
             splits: Splits::default(),
             train: Train::default(),
@@ -84,7 +90,11 @@ impl Pipeline {
         fn each(sources: &[impl Source]) -> impl Iterator<Item = &dyn Source> {
             sources.iter().map(|source| source as &dyn Source)
         }
-        each(&self.cohort).chain(each(&self.table)).chain(each(&self.search)).chain(each(&self.differ))
+        each(&self.cohort)
+            .chain(each(&self.table))
+            .chain(each(&self.search))
+            .chain(each(&self.hadamard))
+            .chain(each(&self.differ))
     }
 
     /// The tasks that featurize makes from gen's tables.

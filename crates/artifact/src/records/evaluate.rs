@@ -186,7 +186,8 @@ record! {
         table: String,
         task: String,
         model: Option<String>,
-        /// A metric; `tp`, `fn`, `fp` or `tn`; `t`, `sd` or `p` of the flattened t-test; or a simulator's truth.
+        /// A metric; `tp`, `fn`, `fp` or `tn`; `t`, `sd` or `p` of the flattened t-test; a model's
+        /// `seconds`; the `inner-accuracy` of its first search; or a simulator's truth.
         quantity: String,
         published: Option<f64>,
         reproduced: Option<f64>,

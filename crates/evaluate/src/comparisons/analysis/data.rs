@@ -67,9 +67,11 @@ impl<'a> Data<'a> {
         data.choose_columns(table, test, analysis, &taken, notes)?;
 
         match test.procedure {
-            Procedure::Hits(_) => notes.extend(data.classes.iter().flat_map(|classes| {
-                data.columns.iter().filter_map(|column| classes.note_stranger(column))
-            })),
+            Procedure::Hits(_) => {
+                notes.extend(data.classes.iter().flat_map(|classes| {
+                    data.columns.iter().filter_map(|column| classes.note_stranger(column))
+                }))
+            }
             Procedure::Folds(kind) => data.order_folds(table, test, kind, analysis.folds)?,
             Procedure::Paired(_) | Procedure::Ranks(_) if find(table, "fold").is_ok() => notes.push(
                 "if these rows are folds of one table, this p is far too small; use `corrected-t`".into(),
@@ -184,7 +186,9 @@ fn measurements(column: &Column) -> Result<Vec<f64>> {
     let name = &column.name;
     match &column.values {
         Values::Number(numbers) if numbers.iter().any(|number| number.abs() > LARGEST) => {
-            Err(Error::input(format!("`{name}` holds a value that is infinite or beyond {LARGEST:e}; mend it, or list it with --missing")))
+            Err(Error::input(format!(
+                "`{name}` holds a value that is infinite or beyond {LARGEST:e}; mend it, or list it with --missing"
+            )))
         }
         Values::Number(numbers) => Ok(numbers.clone()),
         Values::Date(_) => Err(Error::input(format!("`{name}` holds dates, and the test needs numbers"))),

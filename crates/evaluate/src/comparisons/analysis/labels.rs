@@ -101,7 +101,10 @@ impl Classes {
     /// Names a label that is no class, as it may be a slip.
     pub fn note_stranger(&self, column: &Column) -> Option<String> {
         let label = coded(&column.values).0.into_iter().find(|label| self.find(label).is_none())?;
-        Some(format!("`{}` predicts `{label}`, which `{}` never is, so it counts as wrong", column.name, self.column))
+        Some(format!(
+            "`{}` predicts `{label}`, which `{}` never is, so it counts as wrong",
+            column.name, self.column
+        ))
     }
 
     /// 1 where a column of predictions is right, and 0 where it is wrong.
