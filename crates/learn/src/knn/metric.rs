@@ -2,11 +2,10 @@
 
 use std::borrow::Cow;
 
-use faer::Side;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Matrix, Result};
+use crate::{Matrix, Scaler, Term, linalg};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
@@ -152,25 +151,14 @@ fn rank(row: &mut [f64]) {
 
 /// Axes, one in each row, along which `x` has equal variances and no correlation. Directions in which
 /// it does not vary get no weight, as with a pseudo-inverse.
-pub(super) fn whitening_axes(x: &Matrix) -> Result<Matrix> {
+pub(super) fn whitening_axes(x: &Matrix) -> Matrix {
     // Correlations, not covariances, so that what counts as no variance does not depend on units.
-    let terms: Vec<_> = (0..x.columns()).map(|predictor| crate::Term { predictor, level: None }).collect();
-    let scaler = crate::Scaler::fit(x, &terms);
-    let z = scaler.apply(x);
-    let eigen = (z.view().transpose() * z.view()).self_adjoint_eigen(Side::Lower).map_err(|_| {
-        Error::Unfit("the predictors' covariance cannot be inverted; use another metric".into())
-    })?;
-    let variances = eigen.S().column_vector();
-    let least = 1e-10 * variances[x.columns() - 1];
-    Ok(Matrix::from_fn(x.columns(), x.columns(), |axis, column| {
-        let weight = if variances[axis] > least { variances[axis].sqrt().recip() } else { 0.0 };
-        weight * eigen.U()[(column, axis)] / scaler.deviations[column]
-    }))
-}
-
-/// Each row's coordinates along `axes`. The sums are in a fixed order, so equal rows stay equal.
-pub(super) fn project(x: &Matrix, axes: &Matrix) -> Matrix {
-    Matrix::from_fn(x.rows(), axes.rows(), |i, axis| {
-        x.row(i).iter().zip(axes.row(axis)).map(|(x, a)| x * a).sum()
-    })
+    let numbers: Vec<Term> = (0..x.columns()).map(|predictor| Term { predictor, level: None }).collect();
+    let scaler = Scaler::fit(x, &numbers);
+    let (variances, mut axes) = linalg::symmetric_eigen(&linalg::gram(scaler.apply(x).view().transpose()));
+    for (axis, &variance) in axes.iter_rows_mut().zip(&variances) {
+        let weight = if variance > 1e-10 * variances[0] { variance.sqrt().recip() } else { 0.0 };
+        axis.iter_mut().zip(&scaler.deviations).for_each(|(part, deviation)| *part *= weight / deviation);
+    }
+    axes
 }

@@ -19,7 +19,7 @@ use self::search::{Neighbour, Search};
 pub use self::subspace::{SubspaceKnn, SubspaceKnnFit};
 use crate::distinct::Distinct;
 use crate::error::require;
-use crate::{Classifier, Inputs, Learner, Matrix, Preset, Result, Scaler, Scored, Shape, Train};
+use crate::{Classifier, Inputs, Learner, Matrix, Preset, Result, Scaler, Scored, Shape, Train, linalg};
 
 /// A vote among the nearest training rows. Its scores are the classes' shares of the vote.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -119,7 +119,7 @@ impl Learner for Knn {
 
     fn fit(&self, train: &Train) -> Result<KnnFit> {
         self.check()?;
-        let space = Space::fit(self, train)?;
+        let space = Space::fit(self, train);
         let rows = space.training_rows(train).into_owned();
         Ok(KnnFit { k: self.k, weighting: self.weighting, space, rows, voters: Voters::of(train) })
     }
@@ -128,24 +128,23 @@ impl Learner for Knn {
     fn fit_and_score(models: &[&Self], train: &Train, test: &Inputs) -> Vec<Result<Scored>> {
         let spaces = Distinct::keys(models.iter().map(|model| (model.metric, model.standardise)));
         let voters = Voters::of(train);
-        let score_space = |&first: &u32| -> Result<Matrix> {
-            let sharing = models
-                .iter()
-                .zip(&spaces.group_of)
-                .filter(|&(_, &space)| space == spaces.group_of[first as usize]);
+        let poll_space = |(space, &first): (usize, &u32)| {
+            let sharing = models.iter().zip(&spaces.group_of).filter(|&(_, &group)| group as usize == space);
             let polls: Vec<_> = sharing.map(|(model, _)| (model.k.max(1), model.weighting)).collect();
-            let space = Space::fit(models[first as usize], train)?;
-            Ok(voters.poll(&space.training_rows(train), &space.map(&test.dense), space.metric, &polls))
+            let space = Space::fit(models[first as usize], train);
+            let shares =
+                voters.poll(&space.training_rows(train), &space.map(&test.dense), space.metric, &polls);
+            let columns: Vec<usize> = (0..shares.columns()).collect();
+            columns
+                .chunks(train.classes)
+                .map(|columns| shares.take_columns(columns))
+                .collect::<Vec<_>>()
+                .into_iter()
         };
-        let shares: Vec<Result<Matrix>> = spaces.firsts.par_iter().map(score_space).collect();
-        let mut taken = vec![0; shares.len()];
+        let mut shares: Vec<_> = spaces.firsts.par_iter().enumerate().map(poll_space).collect();
         let scored = |(model, &space): (&&Self, &u32)| {
-            let start = taken[space as usize];
-            taken[space as usize] += train.classes;
-            model.check()?;
-            let shares = shares[space as usize].as_ref().map_err(Clone::clone)?;
-            let columns: Vec<usize> = (start..start + train.classes).collect();
-            Ok(Scored { scores: shares.take_columns(&columns), unconverged: None })
+            let scores = shares[space as usize].next().expect("each model has a poll");
+            model.check().map(|()| Scored { scores, unconverged: None })
         };
         models.iter().zip(&spaces.group_of).map(scored).collect()
     }
@@ -163,10 +162,10 @@ impl Classifier for KnnFit {
 }
 
 impl Space {
-    fn fit(model: &Knn, train: &Train) -> Result<Self> {
+    fn fit(model: &Knn, train: &Train) -> Self {
         let rows = if model.standardise { train.standardised() } else { train.x() };
-        let axes = (model.metric == Metric::Mahalanobis).then(|| metric::whitening_axes(rows)).transpose()?;
-        Ok(Self { metric: model.metric, scaler: model.standardise.then(|| train.scaler().clone()), axes })
+        let axes = (model.metric == Metric::Mahalanobis).then(|| metric::whitening_axes(rows));
+        Self { metric: model.metric, scaler: model.standardise.then(|| train.scaler().clone()), axes }
     }
 
     fn training_rows<'a>(&self, train: &'a Train) -> Cow<'a, Matrix> {
@@ -179,7 +178,7 @@ impl Space {
 
     fn map_scaled<'a>(&self, x: Cow<'a, Matrix>) -> Cow<'a, Matrix> {
         match &self.axes {
-            Some(axes) => Cow::Owned(metric::project(&x, axes)),
+            Some(axes) => Cow::Owned(linalg::project(&x, axes)),
             None => self.metric.map(x),
         }
     }

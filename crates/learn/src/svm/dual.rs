@@ -99,14 +99,20 @@ impl<'a> Dual<'a> {
         self.weights.len()
     }
 
+    /// The bound that a weight meets if it moves with the sign of `direction`.
+    #[inline(always)]
+    pub fn bound_towards(&self, i: usize, direction: f64) -> f64 {
+        if (self.bounds[i] > 0.0) == (direction > 0.0) { self.bounds[i] } else { 0.0 }
+    }
+
     #[inline(always)]
     pub fn can_rise(&self, i: usize) -> bool {
-        self.weights[i] < self.bounds[i].max(0.0)
+        self.weights[i] < self.bound_towards(i, 1.0)
     }
 
     #[inline(always)]
     pub fn can_fall(&self, i: usize) -> bool {
-        self.weights[i] > self.bounds[i].min(0.0)
+        self.weights[i] > self.bound_towards(i, -1.0)
     }
 
     fn is_free(&self, i: usize) -> bool {

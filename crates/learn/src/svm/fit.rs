@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::kernel::{KernelMatrix, Term, weighted_sums};
 use super::points::Points;
 use super::{Kernel, TOLERANCE};
+use crate::coding::{self, Contest};
 use crate::panel::{LANES, Lanes};
 use crate::{Classifier, Inputs, Matrix, Scaler, simd};
 
@@ -25,10 +26,7 @@ pub struct SvmFit {
 /// Its margin is bias + Σ weight·K(support vector, x).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Machine {
-    /// The class that a positive margin stands for.
-    pub positive: u32,
-    /// The class that it was trained against; unset for all the others.
-    pub negative: Option<u32>,
+    pub contest: Contest,
     pub bias: f64,
     /// Rows of `support`, with their weights.
     pub terms: Vec<Term>,
@@ -41,17 +39,16 @@ impl Classifier for SvmFit {
         let x = self.scaler.apply(&inputs.dense);
         let points = Points::new(&self.support, &(0..self.support.rows() as u32).collect::<Vec<_>>());
         let matrix = KernelMatrix::new(&points, self.kernel, self.degree, self.gamma);
+        let contests: Vec<Contest> = self.machines.iter().map(|machine| machine.contest).collect();
         let mut scores = Matrix::zeros(x.rows(), self.classes);
         let panels = scores
             .values_mut()
             .par_chunks_mut(LANES * self.classes)
             .zip(x.values().par_chunks(LANES * x.columns()));
         panels.for_each_init(Vec::new, |buffer, (scores, rows)| {
-            let tally = self.tally(&matrix, rows, buffer);
-            for (lane, scores) in scores.chunks_mut(self.classes).enumerate() {
-                for (score, class) in scores.iter_mut().zip(&tally) {
-                    *score = self.score(class.wins[lane], class.margins[lane]);
-                }
+            let margins = self.margins(&matrix, rows, buffer);
+            for (scores, margins) in scores.chunks_mut(self.classes).zip(margins.iter_rows()) {
+                coding::vote(&contests, margins, scores);
             }
         });
         scores
@@ -65,19 +62,11 @@ impl Classifier for SvmFit {
     }
 }
 
-/// How one class fared, for each row of a panel.
-#[derive(Clone)]
-struct Tally {
-    wins: [f64; LANES],
-    /// The sum of the margins in its favour.
-    margins: [f64; LANES],
-}
-
 impl SvmFit {
-    #[allow(clippy::needless_range_loop, reason = "a lane indexes three arrays")]
-    fn tally(&self, matrix: &KernelMatrix, rows: &[f64], values: &mut Vec<Lanes>) -> Vec<Tally> {
+    /// Each machine's margin, for one panel of scaled rows. `values` is room for their kernel values.
+    fn margins(&self, matrix: &KernelMatrix, rows: &[f64], values: &mut Vec<Lanes>) -> Matrix {
         let targets = matrix.points.new_targets(rows.chunks(self.support.columns()));
-        let mut tally = vec![Tally { wins: [0.0; LANES], margins: [0.0; LANES] }; self.classes];
+        let mut margins = Matrix::zeros(LANES, self.machines.len());
         simd::dispatch(
             #[inline(always)]
             || {
@@ -85,35 +74,19 @@ impl SvmFit {
                 for point in 0..self.support.rows() {
                     values.push(matrix.values(point, &targets, 0));
                 }
-                for machine in &self.machines {
+                for (index, machine) in self.machines.iter().enumerate() {
                     let sums = weighted_sums(
                         &machine.terms,
                         #[inline(always)]
                         |point| values[point],
                     );
-                    // A row far beyond the training rows can overflow a polynomial.
-                    let margins = sums.map(|sum| if sum.is_finite() { sum + machine.bias } else { 0.0 });
-                    let positive = &mut tally[machine.positive as usize];
-                    for lane in 0..LANES {
-                        positive.wins[lane] += f64::from(margins[lane] > 0.0);
-                        positive.margins[lane] += margins[lane];
-                    }
-                    let Some(negative) = machine.negative else { continue };
-                    let negative = &mut tally[negative as usize];
-                    for lane in 0..LANES {
-                        negative.wins[lane] += f64::from(margins[lane] <= 0.0);
-                        negative.margins[lane] -= margins[lane];
+                    for (margins, sum) in margins.iter_rows_mut().zip(sums) {
+                        // A row far beyond the training rows can overflow a polynomial.
+                        margins[index] = if sum.is_finite() { sum + machine.bias } else { 0.0 };
                     }
                 }
             },
         );
-        tally
-    }
-
-    /// A class with one machine gets its margin. Otherwise votes decide, as in LIBSVM, and the margins,
-    /// squeezed to less than a third of a vote, break ties and rank the rows, as in scikit-learn.
-    fn score(&self, wins: f64, margins: f64) -> f64 {
-        let by_votes = self.classes > 2 && self.machines[0].negative.is_some();
-        if by_votes { wins + margins / (3.0 * (margins.abs() + 1.0)) } else { margins }
+        margins
     }
 }

@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::fit::SvmFit;
 use self::training::Prepared;
+use crate::coding::Coding;
 use crate::error::require;
 use crate::{Inputs, Learner, Preset, Result, Scored, Shape, Train};
 
@@ -73,15 +74,6 @@ pub enum ScaleRule {
     Coarse,
     /// s² is the number of columns times the variance of all values: scikit-learn's gamma = "scale".
     Variance,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Coding {
-    /// A machine for each pair of classes; the class with most wins is predicted.
-    OneVsOne,
-    /// A machine for each class against the rest; the class with the largest margin is predicted.
-    OneVsAll,
 }
 
 impl Default for Svm {
@@ -144,7 +136,19 @@ impl Learner for Svm {
 
     fn cost(&self, shape: Shape) -> f64 {
         let (rows, columns) = (shape.rows as f64, shape.columns as f64);
-        rows * rows * (20.0 + columns) * 2e-11
+        let classes = shape.classes as f64;
+        // How often each row takes part, and each pair of rows.
+        let (turns, meetings) = match self.coding {
+            Coding::OneVsAll if shape.classes > 2 => (classes, 0.5 * classes),
+            _ => (classes - 1.0, 1.0),
+        };
+        let setting_up = rows * turns * (50.0 + columns) * 5e-9;
+        let solving = match (self.kernel, self.scale) {
+            (Kernel::Linear, _) => rows * (50.0 + columns) * 6e-8,
+            (Kernel::Gaussian, Scale::Rule(ScaleRule::Fine)) => rows * rows * (50.0 + columns) * 3e-11,
+            _ => rows * rows * (50.0 + columns) * 1e-11,
+        };
+        setting_up + solving * meetings * self.c.max(1.0).sqrt()
     }
 
     fn fit(&self, train: &Train) -> Result<SvmFit> {

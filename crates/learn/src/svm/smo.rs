@@ -17,6 +17,10 @@ const INDEX_BITS: i32 = LARGEST as i32 - 1;
 /// Stands in for the curvature between equal rows, so that their step runs to a bound.
 const LEAST_CURVATURE: f32 = 1e-12;
 
+/// The steps between leaps, and the most that a leap may be of their net movement.
+const LAP: usize = 64;
+const LONGEST_LEAP: f64 = 1000.0;
+
 /// Takes steps until the gap is below `tolerance`, or it is time to think of shrinking.
 pub(super) fn run(
     dual: &mut Dual,
@@ -25,13 +29,24 @@ pub(super) fn run(
     tolerance: f64,
     budget: &mut Budget,
 ) {
-    let most = budget.steps.min(dual.len() + LANES);
-    let mut smo = Smo::new(dual, extremes.middle());
+    let most = budget.steps.min(dual.len() + LAP);
+    let mut smo = Smo::new(dual, extremes);
     // A little below the tolerance, since the scans are not exact.
-    let (gap, tolerance) = (extremes.gap() as f32, 0.99 * tolerance as f32);
-    let steps = simd::dispatch(
+    let tolerance = 0.99 * tolerance as f32;
+    let mut steps = 0;
+    simd::dispatch(
         #[inline(always)]
-        || smo.take_steps(dual, cache, gap, tolerance, most),
+        || {
+            while steps < most {
+                let start = smo.residuals.clone();
+                let taken = smo.take_steps(dual, cache, tolerance, LAP.min(most - steps));
+                steps += taken;
+                if taken < LAP {
+                    break;
+                }
+                smo.leap(dual, cache, &start);
+            }
+        },
     );
     budget.steps -= steps.max(1);
     for (residual, centred) in dual.residuals.iter_mut().zip(smo.residuals) {
@@ -46,19 +61,25 @@ struct Smo {
     /// 0 for a weight that can rise, and otherwise −∞.
     rise_bars: Vec<f32>,
     fall_bars: Vec<f32>,
+    /// A value safely below the highest residual whose weight can rise. Scores are measured from it.
+    floor: f32,
+    /// How far each weight has moved in this lap.
+    moves: Vec<f64>,
 }
 
 impl Smo {
-    fn new(dual: &Dual, centre: f64) -> Self {
+    fn new(dual: &Dual, extremes: Extremes) -> Self {
         let padded = |value| vec![value; dual.len().next_multiple_of(LANES)];
         let mut smo = Self {
             residuals: padded(0.0),
             diagonal: padded(0.0),
             rise_bars: padded(f32::NEG_INFINITY),
             fall_bars: padded(f32::NEG_INFINITY),
+            floor: -extremes.gap() as f32,
+            moves: vec![0.0; dual.len()],
         };
         for (i, &point) in dual.targets.rows.iter().enumerate() {
-            smo.residuals[i] = (dual.residuals[i] - centre) as f32;
+            smo.residuals[i] = (dual.residuals[i] - extremes.middle()) as f32;
             smo.diagonal[i] = dual.matrix.diagonal(point as usize);
             smo.set_bars(dual, i);
         }
@@ -66,16 +87,9 @@ impl Smo {
     }
 
     #[inline(always)]
-    fn take_steps(
-        &mut self,
-        dual: &mut Dual,
-        cache: &mut RowCache,
-        gap: f32,
-        tolerance: f32,
-        most: usize,
-    ) -> usize {
-        let zeros = vec![0.0; self.residuals.len()];
-        let mut riser = self.shift(0.0, &zeros, &zeros, -gap);
+    fn take_steps(&mut self, dual: &mut Dual, cache: &mut RowCache, tolerance: f32, most: usize) -> usize {
+        let zeros = &[0.0; LARGEST];
+        let mut riser = self.shift(0.0, zeros, zeros);
         for step in 0..most {
             let Some(i) = riser else { return step };
             cache.make_room_for_two();
@@ -85,11 +99,41 @@ impl Smo {
                 return step;
             }
             cache.fill(dual, j);
-            let floor = self.residuals[i] - 2.0 * gap;
+            self.floor = self.residuals[i] - 2.0 * gap;
             let length = self.move_pair(dual, i, j, cache.row(i)[j]);
-            riser = self.shift(length, cache.row(i), cache.row(j), floor);
+            riser = self.shift(length, cache.row(i), cache.row(j));
         }
         most
+    }
+
+    /// In a narrow valley the steps zigzag, at worst a million times. A lap's net movement d points
+    /// along the valley, so go on that way: the objective's slope is d·r, and its curvature d·(r₀ − r).
+    #[inline(always)]
+    fn leap(&mut self, dual: &mut Dual, cache: &mut RowCache, start: &[f32]) {
+        let moves: Vec<(usize, f64)> =
+            self.moves.iter().copied().enumerate().filter(|&(_, d)| d != 0.0).collect();
+        self.moves.fill(0.0);
+        let (mut slope, mut curvature, mut room) = (0.0, 0.0, LONGEST_LEAP);
+        for &(i, d) in &moves {
+            slope += d * f64::from(self.residuals[i]);
+            curvature += d * f64::from(start[i] - self.residuals[i]);
+            room = room.min((dual.bound_towards(i, d) - dual.weights[i]) / d);
+        }
+        let length = room.min(slope / f64::max(curvature, f64::MIN_POSITIVE));
+        if length < 0.5 {
+            return;
+        }
+        for (i, d) in moves {
+            let bound = dual.bound_towards(i, d);
+            dual.weights[i] =
+                if length < (bound - dual.weights[i]) / d { dual.weights[i] + length * d } else { bound };
+            self.set_bars(dual, i);
+            cache.make_room_for_two();
+            cache.fill(dual, i);
+            for (residual, kernel) in self.residuals.iter_mut().zip(cache.row(i)) {
+                *residual = kernel.mul_add((-length * d) as f32, *residual);
+            }
+        }
     }
 
     /// Of the weights that can fall, the one that gains most by trading with `i`; and the gap.
@@ -113,20 +157,22 @@ impl Smo {
     fn move_pair(&mut self, dual: &mut Dual, i: usize, j: usize, kernel: f32) -> f32 {
         let best =
             (self.residuals[i] - self.residuals[j]) / curvature(self.diagonal[i], self.diagonal[j], kernel);
-        let (ceiling, floor) = (dual.bounds[i].max(0.0), dual.bounds[j].min(0.0));
+        let (ceiling, floor) = (dual.bound_towards(i, 1.0), dual.bound_towards(j, -1.0));
         let (room_i, room_j) = (ceiling - dual.weights[i], dual.weights[j] - floor);
         let length = f64::from(best).max(0.0).min(room_i).min(room_j);
         dual.weights[i] = if length < room_i { dual.weights[i] + length } else { ceiling };
         dual.weights[j] = if length < room_j { dual.weights[j] - length } else { floor };
         self.set_bars(dual, i);
         self.set_bars(dual, j);
+        self.moves[i] += length;
+        self.moves[j] -= length;
         length as f32
     }
 
-    /// Brings the residuals up to date after a step, and finds the highest above `floor` whose weight can rise.
+    /// Brings the residuals up to date after a step, and finds the highest whose weight can rise.
     #[inline(always)]
-    fn shift(&mut self, length: f32, row_i: &[f32], row_j: &[f32], floor: f32) -> Option<usize> {
-        let count = self.residuals.len();
+    fn shift(&mut self, length: f32, row_i: &[f32], row_j: &[f32]) -> Option<usize> {
+        let (count, floor) = (self.residuals.len(), self.floor);
         let (residuals, bars, row_i, row_j) =
             (&mut self.residuals[..count], &self.rise_bars[..count], &row_i[..count], &row_j[..count]);
         let mut best = -1;

@@ -91,42 +91,45 @@ fn plain_margin(fit: &SvmFit, z: &[f64]) -> f64 {
             .sum::<f64>()
 }
 
-/// Weak duality: no solver can do better than a fit whose primal and dual objectives meet.
+/// ‖w‖² / 2.
+fn penalty(fit: &SvmFit) -> f64 {
+    let machine = &fit.machines[0];
+    let term = |&(row, weight): &(u32, f64)| {
+        weight * (plain_margin(fit, fit.support.row(row as usize)) - machine.bias)
+    };
+    machine.terms.par_iter().map(term).collect::<Vec<_>>().iter().sum::<f64>() / 2.0
+}
+
+/// With C = 1, no fit's primal objective is below another's dual one. Where they meet, both are optimal.
+fn assert_objectives_meet(primal: &SvmFit, dual: &SvmFit, train: &Train) {
+    let margins = primal.scores(&train.inputs);
+    let hinge =
+        margins.iter_rows().zip(&train.labels).map(|(row, &class)| (1.0 - row[class as usize]).max(0.0));
+    let upper = penalty(primal) + hinge.sum::<f64>();
+    let weights = || dual.machines[0].terms.iter().map(|&(_, weight)| weight);
+    let lower = weights().map(f64::abs).sum::<f64>() - penalty(dual);
+    assert!(weights().sum::<f64>().abs() < 1e-9);
+    assert!((upper / lower - 1.0).abs() < 2e-4, "{upper} against {lower}");
+}
+
 #[test]
 fn problems_solved_in_parts_are_optimal() {
     let train = tied(1, 7_000, 5, 2);
     for name in ["svm-quadratic", "svm-gaussian-fine", "svm-rbf"] {
         let fit = preset(name).fit(&train).unwrap();
-        let machine = &fit.machines[0];
-        let margins = fit.scores(&train.inputs);
-        let scaled = fit.scaler.apply(train.x());
-        let plain: Vec<f64> = scaled.iter_rows().take(50).map(|z| plain_margin(&fit, z)).collect();
-        assert_close(margins.column(1), &plain, 1e-3, name);
-
-        let hinge: f64 = margins
-            .iter_rows()
-            .zip(&train.labels)
-            .map(|(row, &class)| (1.0 - row[class as usize]).max(0.0))
-            .sum();
-        let term = |&(row, weight): &(u32, f64)| {
-            weight * (plain_margin(&fit, fit.support.row(row as usize)) - machine.bias)
-        };
-        let squared_norm: f64 = machine.terms.par_iter().map(term).collect::<Vec<_>>().iter().sum();
-        let dual = machine.terms.iter().map(|(_, weight)| weight.abs()).sum::<f64>() - squared_norm / 2.0;
-        let primal = squared_norm / 2.0 + hinge;
-        assert!((primal / dual - 1.0).abs() < 2e-4, "{name}: {primal} against {dual}");
-        assert!(machine.terms.iter().map(|(_, weight)| weight).sum::<f64>().abs() < 1e-9, "{name}");
+        let plain: Vec<f64> =
+            fit.scaler.apply(train.x()).iter_rows().take(50).map(|z| plain_margin(&fit, z)).collect();
+        assert_close(fit.scores(&train.inputs).column(1), &plain, 1e-3, name);
+        assert_objectives_meet(&fit, &fit, &train);
     }
 }
 
-/// A constant added to the kernel changes nothing, since the weights sum to zero.
+/// A polynomial of degree 1 poses the same problem, since the weights sum to zero, and keeps its dual weights.
 #[test]
-fn explicit_linear_weights_match_a_polynomial_of_degree_one() {
+fn explicit_linear_weights_are_optimal() {
     let train = tied(2, 3_000, 7, 2);
     let twin = Svm { kernel: Kernel::Polynomial, degree: 1, scale: Scale::Fixed(1.0), ..Svm::default() };
-    let theirs = scores(&twin, &train, &train.inputs);
-    let ours = scores(&preset("svm-linear"), &train, &train.inputs);
-    assert_close(ours.values().iter().copied(), theirs.values(), 1e-2, "linear");
+    assert_objectives_meet(&preset("svm-linear").fit(&train).unwrap(), &twin.fit(&train).unwrap(), &train);
 }
 
 #[test]
@@ -205,6 +208,14 @@ fn the_iteration_limit_is_reported() {
     assert_eq!(Svm::default().fit(&train).unwrap().unconverged(), None);
     let stopped = Svm { max_iterations: Some(5), ..Svm::default() }.fit(&train).unwrap();
     assert!(stopped.unconverged().unwrap().contains("KKT gap"));
+}
+
+/// scikit-learn's LIBSVM takes 78,464 steps on these rows.
+#[test]
+fn leaps_cut_a_long_zigzag_short() {
+    let train = table("wdbc").train(0..569);
+    let model = Svm { c: 100.0, max_iterations: Some(25_000), ..preset("svm-linear") };
+    assert_eq!(model.fit(&train).unwrap().unconverged(), None);
 }
 
 #[test]

@@ -8,7 +8,8 @@ use super::dual::{Budget, Dual};
 use super::fit::{Machine, SvmFit};
 use super::kernel::KernelMatrix;
 use super::points::Points;
-use super::{Coding, Kernel, Svm, TOLERANCE};
+use super::{Kernel, Svm, TOLERANCE};
+use crate::coding::Contest;
 use crate::distinct::Distinct;
 use crate::{Error, Matrix, Result, Scaler, Train};
 
@@ -64,7 +65,7 @@ impl<'a> Prepared<'a> {
         if !matrix.is_finite() {
             return Err(overflow());
         }
-        let contests = contests(model.coding, self.train.classes as u32).into_par_iter();
+        let contests = model.coding.contests(self.train.classes).into_par_iter();
         let mut machines: Vec<Machine> =
             contests.map(|contest| self.solve(model, &matrix, contest)).collect();
         if !machines.iter().all(|machine| machine.bias.is_finite() && machine.gap.is_finite()) {
@@ -85,7 +86,8 @@ impl<'a> Prepared<'a> {
         })
     }
 
-    fn solve(&self, model: &Svm, matrix: &KernelMatrix, (positive, negative): (u32, Option<u32>)) -> Machine {
+    fn solve(&self, model: &Svm, matrix: &KernelMatrix, contest: Contest) -> Machine {
+        let Contest { positive, negative } = contest;
         let (mut points, mut bounds) = (Vec::new(), Vec::new());
         for (members, class) in self.by_class.iter().zip(0..) {
             if class == positive || negative.is_none_or(|negative| class == negative) {
@@ -98,7 +100,7 @@ impl<'a> Prepared<'a> {
         let mut budget = Budget { steps, memory: self.train.memory / 8 };
         let mut dual = Dual::new(matrix, points, bounds);
         dual.solve(TOLERANCE, &mut budget);
-        Machine { positive, negative, bias: dual.bias(), terms: dual.terms(), gap: dual.extremes().gap() }
+        Machine { contest, bias: dual.bias(), terms: dual.terms(), gap: dual.extremes().gap() }
     }
 
     /// The points that some machine uses, class by class. The machines' terms are renumbered to match.
@@ -131,13 +133,5 @@ impl<'a> Prepared<'a> {
             }
         }
         normals
-    }
-}
-
-/// Each machine's positive class, and its negative one unless that is all the others.
-fn contests(coding: Coding, classes: u32) -> Vec<(u32, Option<u32>)> {
-    match coding {
-        Coding::OneVsAll if classes > 2 => (0..classes).map(|class| (class, None)).collect(),
-        _ => (0..classes).flat_map(|later| (0..later).map(move |earlier| (later, Some(earlier)))).collect(),
     }
 }
