@@ -24,6 +24,8 @@ record! {
         /// The value of the swept quantity.
         at: f64,
         score: f64,
+        /// The accuracy on the training rows, where the run diagnosed its models and ranks by accuracy.
+        training: Option<f64>,
         tasks: usize,
     }
 }

@@ -13,9 +13,11 @@ pub const TUNABLE: &[(&str, &str)] = &[
     ("bayes", "bayes-gaussian"),
     ("efficient", "efficient-svm"),
     ("kernel", "kernel-svm"),
+    ("network", "network-medium"),
     ("tree", "tree-fine"),
     ("boost", "boosted-trees"),
     ("bag", "bagged-trees"),
+    ("gradient-boosting", "gradient-boosting"),
     ("svm", "svm-gaussian-medium"),
     ("knn", "knn-medium"),
 ];
@@ -49,6 +51,30 @@ pub(super) fn of(settings: &Settings, shape: Shape) -> Option<Vec<Dimension>> {
             let dimensions = over("dimensions", LogInteger([100.0, 10_000.0])).own(32.0 * p);
             vec![loss(), dimensions, lambda(1e3), scale(), standardise(), coding()]
         }
+        Settings::Network(network) => {
+            // The choice lays out the layers, and the three dimensions after it set their widths.
+            let first = network.hidden.first().copied().unwrap_or(1);
+            let depths = [vec![first], vec![first; 2], vec![first; 3]];
+            let width = |layer: usize| {
+                over(&format!("hidden.{layer}"), LogInteger([1.0, 300.0])).when("hidden", &depths[layer..])
+            };
+            let activation = choice("activation", ["relu", "tanh", "sigmoid", "none"]);
+            vec![
+                choice("hidden", &depths),
+                width(0),
+                width(1),
+                width(2),
+                activation,
+                lambda(1e5),
+                standardise(),
+            ]
+        }
+        Settings::GradientBoosting(_) => vec![
+            over("learning_rate", LogReal([0.02, 0.3])),
+            over("max_leaves", LogInteger([2.0, 128.0])),
+            over("min_leaf", LogInteger([1.0, 100.0])).own(20.0),
+            over("l2", LogReal([1e-3, 100.0])),
+        ],
         Settings::Tree(_) => vec![splits(), choice("criterion", ["gini", "deviance", "twoing"])],
         Settings::Boost(_) => {
             let methods = choice("method", ["adaboost", "rusboost", "gentleboost", "logitboost"]);

@@ -1,6 +1,6 @@
 //! Scores against a quantity that the simulator varies between tasks.
 
-use artifact::records::{Standing, SweepPoint};
+use artifact::records::{Diagnosis, Standing, SweepPoint};
 use artifact::{Error, MAJORITY, Result};
 
 use crate::document::{Cell, Figure, Section, Table};
@@ -15,7 +15,12 @@ pub fn figures(results: &Results) -> Result<Section> {
     let metric = results.verdicts.first().map_or("", |verdict| &verdict.metric);
     let (label, style) = (results.heading(metric), results.style(metric));
     let x = Axis::over(capitalised(quantity), points.iter().map(|point| point.at), Style::General).rounded();
-    let y = Axis::over(&label, points.iter().map(|point| point.score), style).rounded();
+    let y = Axis::over(
+        &label,
+        points.iter().flat_map(|point| point.training.into_iter().chain([point.score])),
+        style,
+    )
+    .rounded();
     let models =
         distinct(points.iter().filter_map(|point| point.model.as_deref()).filter(|model| *model != MAJORITY));
     let averaged = if points.iter().any(|point| point.tasks > 1) {
@@ -39,6 +44,26 @@ pub fn figures(results: &Results) -> Result<Section> {
             series: lines.iter().map(|line| drawn(line, &models)).collect(),
         };
         figures.push(Figure::new(&name, &caption, plot.draw()));
+
+        let training =
+            lines.iter().filter(|(model, _)| *model != Some(MAJORITY)).filter_map(|(model, points)| {
+                let (scored, fitted) = (
+                    drawn(&(*model, points.clone()), &models),
+                    points.iter().map(|point| Some((point.at, point.training?))),
+                );
+                let fitted =
+                    Series::new("training rows", fitted.collect::<Option<Vec<_>>>()?, Pen::BOLD, Mark::Line);
+                let chance = lines
+                    .iter()
+                    .filter(|(model, _)| *model == Some(MAJORITY))
+                    .map(|line| drawn(line, &models));
+                let plot =
+                    Plot { x: x.clone(), y: y.clone(), series: chance.chain([fitted, scored]).collect() };
+                let caption =
+                    format!("{}{tasks}: accuracy on its training rows and on held-out rows.", (*model)?);
+                Some(Figure::new(format!("{name}-{}", (*model)?), caption, plot.draw()))
+            });
+        figures.extend(training);
 
         let mut table =
             Table::of(name + "-scores", caption, &lines).column("Model", |line| line.0.unwrap_or("ceiling"));
@@ -77,7 +102,12 @@ pub fn points(results: &Results) -> Result<Vec<SweepPoint>> {
             let score = |row: Standing| Some((Some(row.model), row.value?));
             let scores = task.ceiling()?.map(|ceiling| (None, ceiling)).into_iter();
             let scores = scores.chain(task.standings()?.into_iter().filter_map(score));
+            let diagnoses = task.read::<Diagnosis>()?;
+            let training = |model: &String| {
+                diagnoses.iter().find(|row| row.model == *model && task.metric() == "accuracy")
+            };
             points.extend(scores.map(|(model, score)| SweepPoint {
+                training: model.as_ref().and_then(training).map(|row| row.training_accuracy),
                 series: series.clone(),
                 model,
                 at,
@@ -96,6 +126,11 @@ pub fn points(results: &Results) -> Result<Vec<SweepPoint>> {
     }
     let mean = |(_, alike): (_, Vec<&SweepPoint>)| SweepPoint {
         score: alike.iter().map(|point| point.score).sum::<f64>() / alike.len() as f64,
+        training: alike
+            .iter()
+            .map(|point| point.training)
+            .sum::<Option<f64>>()
+            .map(|sum| sum / alike.len() as f64),
         tasks: alike.len(),
         ..alike[0].clone()
     };
