@@ -214,6 +214,9 @@ fn groups(column: &Column) -> Result<Levels> {
              are codes of at most 50 groups say --kind {name}=category"
         )));
     }
+    if levels.names.len() < 2 + usize::from(codes.contains(&MISSING)) {
+        return Err(Error::input(format!("`{}` does not make two groups; name another column", column.name)));
+    }
     Ok(levels)
 }
 

@@ -37,6 +37,7 @@ fn predictions() -> Table {
         ("b", "0 0 1 0 1 0 ? 1"),
         ("score", "0.9 0.8 0 0.3 1 0.6 0.4 0.5"),
         ("who", "p p q q r r s s"),
+        ("site", "x x x x x x x ?"),
     ])
 }
 
@@ -123,6 +124,7 @@ fn a_wrong_request_names_its_cure() {
         ("test = 'wilcoxon'; columns = ['scor', 'b']", "did you mean `score`"),
         ("test = 'wilcoxon'; between = 'truth'", "--group"),
         ("test = 'wilcoxon'; truth = 'truth'", "no use for --truth"),
+        ("test = 'welch-t'; between = 'site'", "does not make two groups"),
         ("test = 'corrected-t'", "--folds"),
         ("test = 'delong'", "--truth"),
     ] {
