@@ -17,9 +17,6 @@ use crate::{Matrix, Result, Shape, cross_entropy};
 /// The search ends when no slope exceeds this share of the objective. Being relative, it stays strict
 /// where the classes separate and the loss is nearly zero.
 const TOLERANCE: f64 = 1e-5;
-/// Rows far from the boundary add no curvature, so a pure Newton step overshoots. This share of the steepest
-/// slope is added to the Hessian's diagonal, and fades as the search closes in.
-const DAMPING: f64 = 0.01;
 
 /// Scores of the form Wx + b.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -112,7 +109,7 @@ impl Solver {
             }
             iteration += 1;
             if round.is_some_and(|round| iteration % round == 0)
-                && let Some(hessian) = problem.hessian(search.point(), DAMPING * search.steepness())
+                && let Some(hessian) = problem.hessian(search.point())
             {
                 search.precondition(hessian);
             }

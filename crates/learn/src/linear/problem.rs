@@ -119,13 +119,12 @@ impl Problem {
         (self.lasso.is_empty() && size <= LARGEST_HESSIAN).then_some(3 + hessian / gradient)
     }
 
-    /// With `damping` added to its diagonal.
-    pub fn hessian(&self, point: &[f64], damping: f64) -> Option<Cholesky> {
+    pub fn hessian(&self, point: &[f64]) -> Option<Cholesky> {
         let mut hessian =
             if self.outputs == 1 { self.binary_hessian(point) } else { self.multinomial_hessian(point) };
         self.ridge.iter().enumerate().for_each(|(i, ridge)| hessian.row_mut(i)[i] += ridge);
-        // Without the constant, a shift of all intercepts alike would have no curvature.
-        Cholesky::new(&hessian, damping + 1e-12)
+        // Without this, a shift of all intercepts alike would have no curvature.
+        Cholesky::new(&hessian, 1e-12)
     }
 
     /// The upper triangle of Σ c·xxᵀ, where c is the curvature of a row's loss.
@@ -297,7 +296,7 @@ mod tests {
             let solver = Solver { loss, penalty: Penalty::Ridge, lambda: Some(0.1), max_iterations: 1 };
             let problem = Problem::new(train.x(), &Sample::all(&train), solver);
             let point: Vec<f64> = (1..=problem.ridge.len()).map(wave).collect();
-            let hessian = problem.hessian(&point, 0.0).unwrap();
+            let hessian = problem.hessian(&point).unwrap();
             let (mut here, mut there) = (point.clone(), point.clone());
             let value = problem.evaluate(&point, &mut here);
             // A shift of every intercept changes nothing, so the Hessian can only give back coefficients.
