@@ -92,9 +92,15 @@ impl<'a> Output<'a> {
 }
 
 impl Table {
-    /// Writes a Parquet file of at least one table, each a row group, outside any run.
-    pub fn write_parquet(file: &mut File, tables: impl IntoIterator<Item = Table>) -> io::Result<()> {
-        Ok(parquet_file::write(file, tables.into_iter().map(|table| table.to_batch()), &[])?)
+    /// Writes a Parquet file of at least one table, each a row group, outside any run. The tables must
+    /// agree on types, so only the columns that `integers` marks are stored as integers.
+    pub fn write_parquet(
+        file: &mut File,
+        tables: impl IntoIterator<Item = Table>,
+        integers: &[bool],
+    ) -> io::Result<()> {
+        let to_batch = |table: Table| table.to_batch_with(|column| integers.get(column) == Some(&true));
+        Ok(parquet_file::write(file, tables.into_iter().map(to_batch), &[])?)
     }
 }
 

@@ -10,7 +10,7 @@ use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressFinish, 
 const BETWEEN_LINES: Duration = Duration::from_secs(5);
 
 /// A closed standard error is no reason to stop a run.
-pub(crate) fn say(quiet: bool, message: impl Display) {
+pub fn say(quiet: bool, message: impl Display) {
     if !quiet {
         let _ = writeln!(stderr(), "{message}");
     }

@@ -153,9 +153,7 @@ impl Run {
     }
 
     pub fn read_from<R: Record>(&self, path: &str) -> Result<Vec<R>> {
-        let path = self.path(path);
-        R::from_batch(&parquet_file::read(&path, Text::Plain, |_| true)?)
-            .map_err(|cause| Error::damaged(&path, cause))
+        read_records(&self.path(path))
     }
 
     pub fn read_table(&self, path: &str) -> Result<Table> {
@@ -210,6 +208,12 @@ impl Run {
     fn remember(&self, stage: Stage, manifest: Option<Vec<Written>>) {
         self.manifests.lock().expect("no panic holds the manifests")[stage as usize] = manifest;
     }
+}
+
+/// The records of one file, in a run folder or out of it.
+pub fn read_records<R: Record>(path: &Path) -> Result<Vec<R>> {
+    R::from_batch(&parquet_file::read(path, Text::Plain, |_| true)?)
+        .map_err(|cause| Error::damaged(path, cause))
 }
 
 /// Shards share the folder; any other process has it alone. The system frees the lock of a killed one.

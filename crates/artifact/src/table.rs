@@ -71,7 +71,12 @@ impl Table {
     }
 
     pub(crate) fn to_batch(&self) -> RecordBatch {
-        crate::cell::batch(self.columns.iter().map(|column| (&column.name, column.values.to_array())))
+        self.to_batch_with(|column| self.columns[column].values.is_whole())
+    }
+
+    pub(crate) fn to_batch_with(&self, is_integer: impl Fn(usize) -> bool) -> RecordBatch {
+        let columns = self.columns.iter().enumerate();
+        crate::cell::batch(columns.map(|(j, column)| (&column.name, column.values.to_array(is_integer(j)))))
     }
 
     pub(crate) fn from_batch(batch: &RecordBatch) -> Result<Self, String> {
@@ -158,12 +163,16 @@ impl Values {
     }
 
     /// Whole numbers are stored as integers, which is what other tools expect of counts and ids.
-    fn to_array(&self) -> ArrayRef {
+    pub fn is_whole(&self) -> bool {
         const LARGEST_EXACT: f64 = (1u64 << 53) as f64;
         let is_whole = |x: &f64| x.is_nan() || (*x as i64 as f64 == *x && x.abs() <= LARGEST_EXACT);
+        matches!(self, Self::Number(values) if values.iter().all(is_whole))
+    }
+
+    fn to_array(&self, as_integers: bool) -> ArrayRef {
         let present = |x: &f64| Some(*x).filter(|x| !x.is_nan());
         match self {
-            Self::Number(values) if values.iter().all(is_whole) => {
+            Self::Number(values) if as_integers => {
                 Arc::new(values.iter().map(|x| present(x).map(|x| x as i64)).collect::<Int64Array>())
             }
             Self::Number(values) => Arc::new(values.iter().map(present).collect::<Float64Array>()),

@@ -7,6 +7,7 @@ mod flags;
 mod init;
 mod listing;
 mod models;
+mod predict;
 mod stages;
 mod test;
 
@@ -37,6 +38,8 @@ enum Command {
     Test(Box<test::Args>),
     /// Ask whether two tables come from one population, and which columns differ
     Differ(Box<differ::Args>),
+    /// Predict new rows with the model that a run saved
+    Predict(predict::Args),
     /// List the models, their families and their sets
     Models,
     /// Write a commented pipeline file for a table
@@ -88,6 +91,7 @@ fn dispatch(command: Command) -> Result<()> {
         Command::Compare(args) => compare::run(*args),
         Command::Test(args) => test::run(*args),
         Command::Differ(args) => differ::run(*args),
+        Command::Predict(args) => predict::run(args),
         Command::Models => print(&models::listing()),
         Command::Init(args) => init::run(args),
         Command::Run(args) => args.run(&Stage::ALL),

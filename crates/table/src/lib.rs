@@ -29,3 +29,6 @@ pub use read::{Note, Read, read, read_like};
 
 /// The error says what is wrong and where; [`read`] adds the file's name.
 type Result<T, E = String> = std::result::Result<T, E>;
+
+#[cfg(test)]
+mod tests;

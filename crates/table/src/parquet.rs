@@ -1,10 +1,13 @@
 //! Parquet, through polars.
 
 use std::fs::File;
-use std::panic;
+use std::panic::{self, UnwindSafe};
 use std::path::Path;
 
 use artifact::Values;
+use parquet::arrow::ArrowWriter;
+use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
+use parquet::errors::ParquetError;
 use polars::prelude::{Column, DataType, ParquetReader, PolarsResult, SerReader, TimeUnit};
 use rayon::prelude::*;
 
@@ -17,20 +20,42 @@ use crate::{Result, limits, names};
 const BATCH_CELLS: usize = 1 << 22;
 
 pub fn gather(path: &Path) -> Result<Gathered> {
-    // polars panics on some damaged files.
-    panic::catch_unwind(|| read(path)).unwrap_or_else(|_| Err(damaged("its contents make no sense")))
+    let file = File::open(path).map_err(damaged)?;
+    let metadata =
+        guarded(|| Ok(ParquetReader::new(clone(&file)?).get_metadata().map_err(damaged)?.clone()))?;
+    limits::check(metadata.num_rows, metadata.schema().fields().len())?;
+    guarded(|| read(&file))
+        .or_else(|cause| guarded(|| read(&plain_copy(&file).map_err(damaged)?)).or(Err(cause)))
+}
+
+/// Both libraries panic on some damaged files.
+fn guarded<T>(work: impl FnOnce() -> Result<T> + UnwindSafe) -> Result<T> {
+    panic::catch_unwind(work).unwrap_or_else(|_| Err(damaged("its contents make no sense")))
+}
+
+/// The same table in plain encodings. polars lacks a few rare ones, which Apache's own reader has.
+fn plain_copy(file: &File) -> Result<File, ParquetError> {
+    let batches = ParquetRecordBatchReaderBuilder::try_new(file.try_clone()?)?;
+    let mut writer = ArrowWriter::try_new(tempfile::tempfile()?, batches.schema().clone(), None)?;
+    for batch in batches.build()? {
+        writer.write(&batch?)?;
+    }
+    writer.into_inner()
+}
+
+fn clone(file: &File) -> Result<File> {
+    file.try_clone().map_err(damaged)
 }
 
 fn damaged(cause: impl std::fmt::Display) -> String {
     format!("the Parquet file cannot be read ({cause}); write it again")
 }
 
-fn read(path: &Path) -> Result<Gathered> {
-    let open = || File::open(path).map(ParquetReader::new).map_err(damaged);
+fn read(file: &File) -> Result<Gathered> {
+    let open = || clone(file).map(ParquetReader::new);
     let mut reader = open()?;
     let (schema, rows) = (reader.schema().map_err(damaged)?, reader.num_rows().map_err(damaged)?);
     let metadata = reader.get_metadata().map_err(damaged)?;
-    limits::check(rows, schema.len())?;
 
     let mut notes = Vec::new();
     let mut flat = Vec::new();

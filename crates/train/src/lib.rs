@@ -19,7 +19,7 @@ use artifact::{Error, MAJORITY, Output, Pipeline, Result, Run};
 pub use data::TaskData;
 pub use models::{Entry, entries};
 use plan::Planner;
-pub use refit::refit;
+pub use refit::{refit, refit_model};
 
 /// Refuses an unknown model or a wrong setting, before any stage does work.
 pub fn check(pipeline: &Pipeline) -> Result<()> {

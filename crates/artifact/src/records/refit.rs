@@ -1,8 +1,21 @@
-//! What refit writes, beside the saved models.
+//! What refit writes.
 
 use crate::cell::record;
+use crate::{Record, file_name};
 
 record! {
+    /// A task's winner, fitted on all its rows. Each has a file of its own.
+    ModelFile in "refit/models" {
+        task: String,
+        model: String,
+        /// The version of `cbor`.
+        format: usize,
+        /// The checksum of `cbor`, in hexadecimal.
+        blake3: String,
+        /// A `predict::SavedModel`.
+        cbor: Vec<u8>,
+    }
+
     /// How much the winner's held-out score falls when a column is shuffled.
     Importance in "refit/importance.parquet" {
         task: String,
@@ -47,5 +60,11 @@ record! {
         share: f64,
         rows: usize,
         leaf: bool,
+    }
+}
+
+impl ModelFile {
+    pub fn path(task: &str) -> String {
+        format!("{}/{}.parquet", Self::PATH, file_name(task))
     }
 }

@@ -16,7 +16,15 @@ impl Settler<'_> {
         if !is_known && (survey.readable == 0 || !survey.has_only_slips()) {
             return Ok(None);
         }
-        let order = self.date_order(words, &survey)?;
+        let name = self.name;
+        let order = match self.date_order(words, &survey) {
+            Ok(order) => order,
+            Err(Doubt { cause, cure }) if is_known => return Err(format!("column `{name}` {cause}; {cure}")),
+            Err(Doubt { cause, cure }) => {
+                self.note(&format!("{cause}, so it is read as text; {cure}"));
+                return Ok(None);
+            }
+        };
         self.note_strays(words, &survey.strays, survey.readable, "dates")?;
         let days =
             survey.readings.iter().map(|date| date.and_then(|date| date.value(order)).unwrap_or(f64::NAN));
@@ -24,28 +32,33 @@ impl Settler<'_> {
     }
 
     /// The order under which every date exists. It is never guessed: a wrong guess would scramble the column.
-    fn date_order(&self, words: &Words, survey: &Survey<Spelled>) -> Result<DateOrder> {
+    fn date_order(&self, words: &Words, survey: &Survey<Spelled>) -> Result<DateOrder, Doubt> {
         let first = |test: &dyn Fn(Spelled) -> bool| {
             let index = survey.readings.iter().position(|date| date.is_some_and(test))?;
             Some(self.cite(words, &[index]))
         };
         let against = |order| first(&|date| date.value(order).is_none());
         let ambiguous = || first(&|date| date.value(DayFirst) != date.value(MonthFirst));
-        let name = self.name;
         match (against(DayFirst), against(MonthFirst), self.request.reading.dates) {
-            (Some(month_first), Some(day_first), _) => Err(format!(
-                "column `{name}` has the day first, as {day_first}, and the month first, as {month_first}; \
-                 write its dates one way, or pass --kind '{name}=category'"
-            )),
+            (Some(month_first), Some(day_first), _) => Err(Doubt {
+                cause: format!("has the day first, as {day_first}, and the month first, as {month_first}"),
+                cure: "write its dates one way",
+            }),
             (Some(_), None, _) => Ok(MonthFirst),
             (None, Some(_), _) => Ok(DayFirst),
             (None, None, Some(order)) => Ok(order),
             (None, None, None) => ambiguous().map_or(Ok(DayFirst), |cell| {
-                Err(format!(
-                    "column `{name}` has {cell}, and no date in it shows whether the day or the month comes \
-                     first; pass --dates day-first or --dates month-first"
-                ))
+                Err(Doubt {
+                    cause: format!("has {cell}, and no date shows whether the day or the month comes first"),
+                    cure: "pass --dates day-first or --dates month-first",
+                })
             }),
         }
     }
+}
+
+/// Why a column's dates have no one order.
+struct Doubt {
+    cause: String,
+    cure: &'static str,
 }

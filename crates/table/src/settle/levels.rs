@@ -67,10 +67,12 @@ impl Settler<'_> {
         }
         let mut joined = FxHashMap::default();
         let (mut strays, mut apart) = (Vec::new(), Vec::new());
-        for group in alike.values().filter(|group| group.len() > 1) {
+        for (word, group) in alike.iter().filter(|(_, group)| group.len() > 1) {
+            // Each program has its own spelling of these two.
+            let is_boolean = word == "true" || word == "false";
             let main = *group.iter().min_by_key(|&&index| Reverse(counts[index])).expect("it is not empty");
             for &index in group.iter().filter(|&&index| index != main && counts[main] > 1) {
-                if counts[index] == 1 || STRAY_RATIO * counts[index] <= counts[main] {
+                if is_boolean || counts[index] == 1 || STRAY_RATIO * counts[index] <= counts[main] {
                     joined.insert(index, words.spellings[main].clone());
                     strays.push(index);
                 } else {

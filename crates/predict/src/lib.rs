@@ -1,0 +1,53 @@
+//! A saved model: what it holds, its file, and its predictions for new rows.
+
+mod calibration;
+mod file;
+mod output;
+mod predictor;
+mod rows;
+
+use artifact::pipeline::{Kind, Reading, Transform};
+use artifact::{Error, Result};
+pub use calibration::Calibration;
+pub use file::FORMAT;
+use learn::{Features, Prediction, Trained};
+pub use output::{Format, Summary};
+pub use predictor::{Predictor, Seen};
+pub use rows::NewRows;
+use serde::{Deserialize, Serialize};
+
+/// Everything that stands between a user's file and a prediction. A field that is added later needs a default.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SavedModel {
+    pub task: String,
+    pub model: String,
+    pub classes: Vec<String>,
+    /// The overrides with which the training table was read.
+    pub reading: Reading,
+    /// The columns that new rows must bring, by their names in the file.
+    pub inputs: Vec<(String, Kind)>,
+    /// Identifiers that were text in training, and so stay text even where new ones look like numbers.
+    pub text_identifiers: Vec<String>,
+    /// Columns that training dropped and that identify nothing. Predictions leave them out.
+    pub ignored: Vec<String>,
+    pub transforms: Vec<Transform>,
+    /// The columns of the features, after the transforms.
+    pub predictors: Vec<Predictor>,
+    pub trained: Trained,
+    /// Set for a model whose scores are margins.
+    pub calibration: Option<Calibration>,
+}
+
+impl SavedModel {
+    /// The predicted classes, with a probability for each class as the scores.
+    pub fn predict(&self, features: Features) -> Result<Prediction> {
+        let mut prediction = self.trained.predict(features).map_err(Error::failed)?;
+        if let Some(calibration) = &self.calibration {
+            calibration.apply(&mut prediction.scores);
+        }
+        Ok(prediction)
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,130 @@
+//! Writing predictions as they are made, so that only a few chunks are ever in memory.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::ops::Range;
+use std::path::Path;
+
+use artifact::{Error, MISSING, Result, Table, Values, write_atomically};
+use rayon::prelude::*;
+
+use crate::NewRows;
+use crate::rows::FLAGS;
+
+/// How many chunks are predicted side by side before they are written.
+const CHUNKS_AT_ONCE: usize = 32;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Format {
+    /// With this separator.
+    Text(u8),
+    Parquet,
+}
+
+impl Format {
+    pub fn of(path: &Path) -> Result<Self> {
+        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            Some("csv") => Ok(Self::Text(b',')),
+            Some("tsv") => Ok(Self::Text(b'\t')),
+            Some("parquet") => Ok(Self::Parquet),
+            _ => Err(Error::input(format!("{} must end in .csv, .tsv or .parquet", path.display()))),
+        }
+    }
+}
+
+/// What was written.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Summary {
+    pub rows: usize,
+    pub flagged_rows: usize,
+    /// The flags of the first row that has any.
+    pub first_flags: Option<String>,
+    /// Whether a cell got an apostrophe, lest a spreadsheet take it for a formula.
+    pub has_guarded_cells: bool,
+}
+
+impl NewRows<'_> {
+    /// Predicts every row into a file, which is written whole or not at all.
+    pub fn write(&self, path: &Path) -> Result<Summary> {
+        let format = Format::of(path)?;
+        let mut summary = Summary { rows: self.rows, ..Summary::default() };
+        let written = write_atomically(path, |file| match format {
+            Format::Text(separator) => self.write_text(file, separator, &mut summary),
+            Format::Parquet => self.write_parquet(file, &mut summary),
+        });
+        written.map(|()| summary)
+    }
+
+    fn write_text(&self, file: &mut File, separator: u8, summary: &mut Summary) -> io::Result<()> {
+        for chunks in self.chunks().chunks(CHUNKS_AT_ONCE) {
+            let tables = self.predict_all(chunks, summary)?;
+            let render = |(table, rows): (&Table, &Range<usize>)| to_text(table, separator, rows.start == 0);
+            for (text, is_guarded) in
+                tables.par_iter().zip(chunks).map(render).collect::<io::Result<Vec<_>>>()?
+            {
+                summary.has_guarded_cells |= is_guarded;
+                file.write_all(&text)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn write_parquet(&self, file: &mut File, summary: &mut Summary) -> io::Result<()> {
+        let integers: Vec<_> = self.carried.iter().map(|column| column.values.is_whole()).collect();
+        let chunks = self.chunks();
+        let mut batches = chunks.chunks(CHUNKS_AT_ONCE);
+        let first = self.predict_all(batches.next().expect("a table has rows"), summary)?;
+        let mut failure = Ok(());
+        let rest = batches
+            .map_while(|chunks| self.predict_all(chunks, summary).map_err(|cause| failure = Err(cause)).ok());
+        Table::write_parquet(file, first.into_iter().chain(rest.flatten()), &integers)?;
+        failure
+    }
+
+    fn predict_all(&self, chunks: &[Range<usize>], summary: &mut Summary) -> io::Result<Vec<Table>> {
+        let tables = chunks.par_iter().map(|rows| self.predict(rows.clone())).collect::<Result<Vec<_>>>();
+        let tables = tables.map_err(io::Error::other)?;
+        for flags in tables.iter().filter_map(|table| table.column(FLAGS)) {
+            if let Values::Text { levels, codes } = &flags.values {
+                summary.flagged_rows += codes.iter().filter(|&&code| code != MISSING).count();
+                summary.first_flags = summary.first_flags.take().or(levels.first().cloned());
+            }
+        }
+        Ok(tables)
+    }
+}
+
+/// The rows as text, and whether any cell had to be guarded.
+fn to_text(table: &Table, separator: u8, with_header: bool) -> io::Result<(Vec<u8>, bool)> {
+    let mut writer = csv::WriterBuilder::new().delimiter(separator).from_writer(Vec::new());
+    let mut is_guarded = false;
+    let mut write_row = |cells: &mut dyn Iterator<Item = &str>| {
+        for cell in cells {
+            if is_formula(cell) {
+                is_guarded = true;
+                writer.write_field(format!("'{cell}"))?;
+            } else {
+                writer.write_field(cell)?;
+            }
+        }
+        writer.write_record(None::<&[u8]>)
+    };
+    if with_header {
+        write_row(&mut table.names())?;
+    }
+    let columns: Vec<_> = table.columns.iter().map(|column| table::as_text(&column.values)).collect();
+    for row in 0..table.rows() {
+        write_row(&mut columns.iter().map(|values| match values {
+            Values::Text { levels, codes } => levels.get(codes[row] as usize).map_or("", String::as_str),
+            _ => unreachable!("every column was made text"),
+        }))?;
+    }
+    Ok((writer.into_inner().map_err(|cause| cause.into_error())?, is_guarded))
+}
+
+/// Whether a spreadsheet would try to compute a cell. Signed numbers and bare signs are ordinary labels.
+fn is_formula(cell: &str) -> bool {
+    let is_label =
+        || cell.parse::<f64>().is_ok_and(f64::is_finite) || cell.chars().all(|c| "+-/".contains(c));
+    cell.trim_start().starts_with(['=', '+', '-', '@']) && !is_label()
+}

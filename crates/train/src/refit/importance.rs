@@ -1,0 +1,160 @@
+//! Permutation importance (Breiman 2001): how far the held-out score falls when a column is shuffled.
+
+use artifact::records::{Importance, Verdict};
+use artifact::{MAJORITY, Split};
+use learn::majority::Majority;
+use learn::preprocess::{Meaning, Preprocess};
+use learn::{Dataset, Features, Model, Settings, Trained};
+use rand::seq::{IndexedRandom, SliceRandom};
+use rayon::prelude::*;
+use stats::describe::Summary;
+use stats::metrics::{Design, Fold, Metric, Predicted, Scorer};
+
+use super::Refit;
+use crate::Entry;
+
+/// In a wider table, only the columns that best tell the classes apart on their own are shuffled.
+const MOST_COLUMNS: usize = 60;
+/// The least and the most that a budget can lead to.
+const ROWS: [usize; 2] = [150, 2000];
+const SHUFFLES: [usize; 2] = [2, 10];
+
+impl Refit<'_> {
+    /// The most important column comes first. There are none if the winner cannot be fitted or is the baseline.
+    pub(super) fn importance(&self, winner: &Entry, verdict: &Verdict, budget: f64) -> Vec<Importance> {
+        if winner.name == MAJORITY || self.folds.is_empty() {
+            return Vec::new();
+        }
+        self.measure(winner, verdict, budget).unwrap_or_else(|cause| {
+            self.run
+                .say(format_args!("refit: no importance for {} on {}: {cause}", winner.name, self.task.task));
+            Vec::new()
+        })
+    }
+
+    fn measure(&self, winner: &Entry, verdict: &Verdict, budget: f64) -> learn::Result<Vec<Importance>> {
+        let columns = self.candidates()?;
+        let effort = self.effort(budget, columns.len());
+        let folds = &self.folds[..effort.folds];
+        let held_out = HeldOut::new(self, folds, self.fit_folds(&winner.model, folds)?, effort.rows);
+        let whole = held_out.predict(|_| {})?;
+        let is_defined = |metric: &Metric| Scorer::new(&held_out.design, &whole).value(*metric).is_ok();
+        let metric = Metric::named(&verdict.metric).filter(is_defined).unwrap_or(Metric::ACCURACY);
+        let merit = |predicted: &Predicted| {
+            Scorer::new(&held_out.design, predicted).value(metric).map(|value| metric.merit(value))
+        };
+        let unshuffled = merit(&whole).expect("the metric is defined");
+
+        let importance = |&column: &usize| {
+            let name = &self.data.predictors[column];
+            let mut rng = self.seed.child("importance").child(name.as_str()).rng();
+            // Values come from the whole column: a fold may be one subject, whose own rows do not differ.
+            let mut values: Vec<f64> = self.column(column).collect();
+            let mut falls = Vec::new();
+            for _ in 0..effort.shuffles {
+                let mut drawn = values.partial_shuffle(&mut rng, held_out.design.len()).0.iter().cycle();
+                let predicted = held_out.predict(|row| row[column] = *drawn.next().expect("it cycles"))?;
+                falls.extend(merit(&predicted).map(|shuffled| unshuffled - shuffled));
+            }
+            Ok(Summary::of(&falls).map(|falls| Importance {
+                task: self.task.task.clone(),
+                model: winner.name.clone(),
+                column: name.clone(),
+                metric: metric.name.into(),
+                importance: falls.mean,
+                sd: falls.sd.unwrap_or(0.0),
+            }))
+        };
+        let measured = columns.par_iter().map(importance).collect::<learn::Result<Vec<_>>>()?;
+        let mut measured: Vec<_> = measured.into_iter().flatten().collect();
+        measured.sort_by(|a, b| b.importance.total_cmp(&a.importance));
+        Ok(measured)
+    }
+
+    /// The columns to shuffle, ranked on a sample of the first fold's training rows where they are too many.
+    fn candidates(&self) -> learn::Result<Vec<usize>> {
+        if self.data.predictors.len() <= MOST_COLUMNS {
+            return Ok((0..self.data.predictors.len()).collect());
+        }
+        let preprocess = Preprocess { top: Some(MOST_COLUMNS), ..Preprocess::default() };
+        let screen = Model { settings: Settings::Majority(Majority::default()), preprocess };
+        let rows = self.training_rows(self.folds[0]);
+        let rows: Vec<u32> = rows.sample(&mut self.seed.child("screen").rng(), ROWS[1]).copied().collect();
+        let column = |meaning| match meaning {
+            Meaning::Value { column } | Meaning::Level { column, .. } => Some(column),
+            Meaning::Component(_) => None,
+        };
+        let mut columns: Vec<_> =
+            self.fit(&screen, &rows)?.preprocessor.meanings().into_iter().filter_map(column).collect();
+        columns.dedup();
+        Ok(columns)
+    }
+
+    /// A fit's cost covers scoring a fifth of the table, so the budget buys that many rows a fit at least.
+    /// More rows cut the noise further than more shuffles do, so they are bought first.
+    fn effort(&self, budget: f64, columns: usize) -> Effort {
+        const MOST_CELLS: usize = 1 << 21;
+        let predictions = (budget * self.task.rows as f64 / 5.0) as usize / columns.max(1);
+        let rows = (predictions / SHUFFLES[0])
+            .min(MOST_CELLS / self.data.predictors.len().max(1))
+            .clamp(ROWS[0], ROWS[1]);
+        let mut effort = Effort { folds: 0, rows: 0, shuffles: 0 };
+        for fold in self.folds.iter().take((budget as usize / 2).max(1)) {
+            if effort.rows < rows {
+                effort.folds += 1;
+                effort.rows = rows.min(effort.rows + fold.test.len());
+            }
+        }
+        effort.shuffles = (predictions / effort.rows.max(1)).clamp(SHUFFLES[0], SHUFFLES[1]);
+        effort
+    }
+}
+
+struct Effort {
+    folds: usize,
+    /// Over all those folds.
+    rows: usize,
+    shuffles: usize,
+}
+
+/// Fits, each with rows that it did not train on.
+struct HeldOut {
+    folds: Vec<(Trained, Features)>,
+    design: Design,
+}
+
+impl HeldOut {
+    fn new(refit: &Refit, splits: &[&Split], fits: Vec<Trained>, most_rows: usize) -> Self {
+        let Dataset { features, labels, classes, .. } = &refit.data.dataset;
+        let mut rng = refit.seed.child("held out").rng();
+        let (mut rows, mut ranges, mut folds) = (Vec::new(), Vec::new(), Vec::new());
+        for (split, trained) in splits.iter().zip(fits) {
+            let start = rows.len();
+            rows.extend(split.test.sample(&mut rng, most_rows - start));
+            let (train, mut priors) = (refit.training_rows(split), vec![0.0; classes.len()]);
+            train.iter().for_each(|&row| priors[labels[row as usize] as usize] += 1.0 / train.len() as f64);
+            ranges.push(Fold { repeat: 0, range: start..rows.len(), priors });
+            folds.push((trained, features.take_rows(&rows[start..])));
+        }
+        let truth = rows.iter().map(|&row| labels[row as usize]).collect();
+        let positive = classes.iter().position(|class| Some(class) == refit.task.positive.as_ref());
+        Self { folds, design: Design::new(classes.len(), positive, truth, rows, None, ranges) }
+    }
+
+    /// What the fits say once `change` has been at each row.
+    fn predict(&self, mut change: impl FnMut(&mut [f64])) -> learn::Result<Predicted> {
+        let mut all = Predicted { scores: vec![Vec::new(); self.design.classes], ..Predicted::default() };
+        for (trained, features) in &self.folds {
+            let mut features = features.clone();
+            features.values.iter_rows_mut().for_each(&mut change);
+            let prediction = trained.predict(features)?;
+            all.labels.extend(prediction.predicted);
+            all.scores
+                .iter_mut()
+                .zip(0..)
+                .for_each(|(scores, class)| scores.extend(prediction.scores.column(class)));
+            all.probabilities = trained.probabilities;
+        }
+        Ok(all)
+    }
+}

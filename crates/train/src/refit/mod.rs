@@ -1,0 +1,158 @@
+//! The refit stage: fit each task's winner on all its labelled rows, save it, and explain it.
+
+mod dependence;
+mod importance;
+mod save;
+mod simple;
+
+use artifact::records::{
+    Coefficient, ColumnRole, Dependence, Fit, Importance, ModelFile, Task, TreeNode, Verdict,
+};
+use artifact::{Error, MAIN, MAJORITY, NONE, Output, Result, Run, Split, suggestion};
+use learn::{Learner, Model, Settings, Shape, Trained};
+use predict::SavedModel;
+use rayon::prelude::*;
+use seed::Seed;
+
+use crate::{Entry, TaskData, entries};
+
+/// The share of train's estimated cost that may go on explaining the winner.
+const EXPLAINING: f64 = 0.04;
+
+pub fn refit(run: &Run, output: &Output) -> Result<()> {
+    let (study, entries) = (Study::read(run)?, entries(&run.pipeline)?);
+    let (verdicts, fits) = (run.read::<Verdict>()?, run.read::<Fit>()?);
+    let mut all = Explanation::default();
+    for task in &study.tasks {
+        let Some(verdict) = verdicts.iter().find(|verdict| verdict.task == task.task) else { continue };
+        let Some(winner) = entries.iter().find(|entry| entry.name == verdict.best) else { continue };
+        let refit = study.load(task)?;
+        let budget = refit.budget(winner, &entries, &fits);
+        let (saved, (importance, (coefficients, nodes))) = rayon::join(
+            || refit.save(winner),
+            || {
+                rayon::join(
+                    || refit.importance(winner, verdict, budget),
+                    || refit.simple_models(verdict, &entries),
+                )
+            },
+        );
+        match saved {
+            Ok(saved) => {
+                all.dependence.extend(refit.dependence(&saved, &importance));
+                output.write_to(&ModelFile::path(&task.task), &[saved.to_file()?])?;
+            }
+            // The comparison stands without a saved model, so the report must still be made.
+            Err(Error::Failed(cause)) => run.say(format_args!("refit: {cause}")),
+            Err(error) => return Err(error),
+        }
+        all.importance.extend(importance);
+        all.coefficients.extend(coefficients);
+        all.nodes.extend(nodes);
+    }
+    output.write(&all.importance)?;
+    output.write(&all.dependence)?;
+    output.write(&all.coefficients)?;
+    output.write(&all.nodes)
+}
+
+/// Fits one of the run's models, or any preset, on all labelled rows of a task. It writes nothing.
+pub fn refit_model(run: &Run, task: &str, model: &str) -> Result<SavedModel> {
+    let mut pipeline = run.pipeline.clone();
+    pipeline.train.models = Settings::presets().iter().map(|preset| preset.name.into()).collect();
+    let entries = entries(&pipeline)?;
+    let entry = entries.iter().find(|entry| entry.name == model).ok_or_else(|| {
+        let cure = suggestion(model, entries.iter().map(|entry| entry.name.as_str()));
+        Error::input(format!("there is no model `{model}`; {cure}"))
+    })?;
+    let study = Study::read(run)?;
+    let found = study.tasks.iter().find(|found| found.task == task);
+    study.load(found.ok_or_else(|| Error::input(format!("the run has no task `{task}`")))?)?.save(entry)
+}
+
+#[derive(Default)]
+struct Explanation {
+    importance: Vec<Importance>,
+    dependence: Vec<Dependence>,
+    coefficients: Vec<Coefficient>,
+    nodes: Vec<TreeNode>,
+}
+
+/// What featurize said of all tasks.
+struct Study<'a> {
+    run: &'a Run,
+    tasks: Vec<Task>,
+    roles: Vec<ColumnRole>,
+    splits: Vec<Split>,
+}
+
+impl<'a> Study<'a> {
+    fn read(run: &'a Run) -> Result<Self> {
+        Ok(Self { run, tasks: run.read()?, roles: run.read()?, splits: run.splits()? })
+    }
+
+    fn load(&'a self, task: &'a Task) -> Result<Refit<'a>> {
+        let is_first_repeat =
+            |split: &&Split| split.task == task.task && split.scheme == MAIN && split.repeat == 0;
+        Ok(Refit {
+            run: self.run,
+            task,
+            data: TaskData::load(self.run, task, &self.roles)?,
+            roles: self.roles.iter().filter(|role| role.task == task.task).collect(),
+            folds: self.splits.iter().filter(is_first_repeat).collect(),
+            seed: self.run.seed().child("refit").child(task.task.as_str()),
+        })
+    }
+}
+
+/// The work on one task.
+struct Refit<'a> {
+    run: &'a Run,
+    task: &'a Task,
+    data: TaskData,
+    roles: Vec<&'a ColumnRole>,
+    /// The first repeat of `main`.
+    folds: Vec<&'a Split>,
+    seed: Seed,
+}
+
+impl Refit<'_> {
+    /// The task's own rows: those of an external test table never train.
+    fn rows(&self) -> Vec<u32> {
+        (0..self.task.rows as u32).collect()
+    }
+
+    /// A predictor's values in the task's own rows.
+    fn column(&self, column: usize) -> impl Iterator<Item = f64> {
+        self.data.dataset.features.values.column(column).take(self.task.rows)
+    }
+
+    fn fit(&self, model: &Model, rows: &[u32]) -> learn::Result<Trained> {
+        model.fit(&self.data.dataset, rows, self.seed, self.run.options.memory / rayon::current_num_threads())
+    }
+
+    fn training_rows(&self, fold: &Split) -> Vec<u32> {
+        fold.train(self.data.dataset.labels.len())
+    }
+
+    fn fit_folds(&self, model: &Model, folds: &[&Split]) -> learn::Result<Vec<Trained>> {
+        folds.par_iter().map(|fold| self.fit(model, &self.training_rows(fold))).collect()
+    }
+
+    /// How many fits of the winner its explanation may cost. It rests on estimates, never on a clock, so that
+    /// results repeat.
+    fn budget(&self, winner: &Entry, entries: &[Entry], fits: &[Fit]) -> f64 {
+        let shape =
+            Shape { rows: self.task.rows, columns: self.task.predictors, classes: self.task.classes.len() };
+        let made = |entry: &Entry| {
+            let is_main = |fit: &&Fit| fit.scheme == MAIN && fit.variant == NONE && fit.has_predictions();
+            fits.iter()
+                .filter(is_main)
+                .filter(|fit| fit.task == self.task.task && fit.model == entry.name)
+                .count()
+        };
+        let learners = entries.iter().filter(|entry| entry.name != MAJORITY);
+        let train: f64 = learners.map(|entry| made(entry) as f64 * entry.model.settings.cost(shape)).sum();
+        EXPLAINING * train / winner.model.settings.cost(shape).max(f64::MIN_POSITIVE)
+    }
+}

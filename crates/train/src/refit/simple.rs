@@ -1,0 +1,127 @@
+//! The tree and the logistic regression that tie with the winner, in the user's own columns and units.
+
+use artifact::records::{Coefficient, TreeNode, Verdict};
+use learn::preprocess::{Meaning, Preprocess};
+use learn::tree::Branch;
+use learn::{Fit, Model, Trained, argmax};
+
+use super::Refit;
+use crate::Entry;
+
+/// A larger tree cannot be read as a whole.
+const MOST_NODES: usize = 63;
+
+impl Refit<'_> {
+    pub(super) fn simple_models(
+        &self,
+        verdict: &Verdict,
+        entries: &[Entry],
+    ) -> (Vec<Coefficient>, Vec<TreeNode>) {
+        let simplest = |family: &str| {
+            let tied = entries.iter().filter(|entry| verdict.tied.contains(&entry.name));
+            let entry = tied
+                .filter(|entry| entry.model.settings.family() == family)
+                .min_by_key(|entry| entry.complexity)?;
+            // Both families scale for themselves or not at all, so this only brings back the columns' units.
+            let standardise = entry.model.preprocess.standardise && entry.model.preprocess.pca.is_some();
+            let preprocess = Preprocess { standardise, ..entry.model.preprocess.clone() };
+            let trained = self.fit(&Model { preprocess, ..entry.model.clone() }, &self.rows()).ok()?;
+            Some((entry.name.as_str(), trained))
+        };
+        let (coefficients, nodes) = rayon::join(
+            || simplest("logistic").map(|(name, trained)| self.coefficients(name, &trained)),
+            || simplest("tree").map(|(name, trained)| self.nodes(name, &trained)),
+        );
+        (coefficients.unwrap_or_default(), nodes.unwrap_or_default())
+    }
+
+    fn coefficients(&self, model: &str, trained: &Trained) -> Vec<Coefficient> {
+        let Fit::Logistic(fit) = &trained.fit else { return Vec::new() };
+        let linear = fit.coefficients();
+        let terms = trained.preprocessor.meanings().into_iter().map(|meaning| self.term(meaning, "="));
+        let terms: Vec<_> = std::iter::once("(intercept)".into()).chain(terms).collect();
+        let mut coefficients = Vec::new();
+        for (output, (weights, intercept)) in linear.weights.iter_rows().zip(&linear.intercepts).enumerate() {
+            // Two classes have one row, for the second. It is turned round where the first is the positive one.
+            let (class, sign) = match &self.task.positive {
+                Some(positive) => (positive, if *positive == self.task.classes[0] { -1.0 } else { 1.0 }),
+                None => {
+                    (self.class(trained, output + trained.classes().len() - linear.intercepts.len()), 1.0)
+                }
+            };
+            coefficients.extend(terms.iter().zip(std::iter::once(intercept).chain(weights)).map(
+                |(term, weight)| {
+                    let (task, model) = (self.task.task.clone(), model.into());
+                    Coefficient {
+                        task,
+                        model,
+                        class: class.clone(),
+                        term: term.clone(),
+                        coefficient: sign * weight,
+                    }
+                },
+            ));
+        }
+        coefficients
+    }
+
+    fn nodes(&self, model: &str, trained: &Trained) -> Vec<TreeNode> {
+        let Fit::Tree(tree) = &trained.fit else { return Vec::new() };
+        if tree.nodes().len() > MOST_NODES {
+            return Vec::new();
+        }
+        let meanings = trained.preprocessor.meanings();
+        let (mut nodes, mut pending) = (Vec::new(), vec![(0, 0, None)]);
+        while let Some((place, depth, condition)) = pending.pop() {
+            let (node, shares) = (tree.nodes()[place], tree.shares(place));
+            nodes.push(TreeNode {
+                task: self.task.task.clone(),
+                model: model.into(),
+                depth,
+                condition,
+                predicted: self.class(trained, argmax(shares)).clone(),
+                share: shares[argmax(shares)],
+                rows: node.rows as usize,
+                leaf: node.branch.is_none(),
+            });
+            if let Some(Branch { column, cut, children }) = node.branch {
+                let sides = children.into_iter().zip(self.conditions(meanings[column as usize], cut));
+                pending.extend(
+                    sides.rev().map(|(child, condition)| (child as usize, depth + 1, Some(condition))),
+                );
+            }
+        }
+        nodes
+    }
+
+    /// What leads to a branch's first child, and to its second.
+    fn conditions(&self, meaning: Meaning, cut: f64) -> [String; 2] {
+        if let Meaning::Level { .. } = meaning {
+            return ["≠", "="].map(|relation| self.term(meaning, relation));
+        }
+        // Six digits hide the rounding error of a midpoint.
+        let cut: f64 = format!("{cut:.5e}").parse().expect("a number reads back");
+        ["<", "≥"].map(|relation| format!("{} {relation} {cut}", self.term(meaning, "=")))
+    }
+
+    fn term(&self, meaning: Meaning, relation: &str) -> String {
+        let name = |column: usize| &self.data.predictors[column];
+        match meaning {
+            Meaning::Value { column } if self.data.levels[column].is_some() => {
+                format!("{} (its code)", name(column))
+            }
+            Meaning::Value { column } => name(column).clone(),
+            Meaning::Level { column, level } => {
+                let level = level
+                    .zip(self.data.levels[column].as_ref())
+                    .map(|(level, levels)| levels[level as usize].as_str());
+                format!("{} {relation} {}", name(column), level.unwrap_or("(a rare level)"))
+            }
+            Meaning::Component(component) => format!("(principal component {})", component + 1),
+        }
+    }
+
+    fn class(&self, trained: &Trained, own: usize) -> &String {
+        &self.task.classes[trained.classes()[own] as usize]
+    }
+}
