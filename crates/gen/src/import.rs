@@ -4,17 +4,22 @@ use std::path::Path;
 
 use artifact::pipeline::TableSource;
 use artifact::records::{self, ReadingNote};
-use artifact::{Error, Output, Result, Run, Table, suggestion};
+use artifact::{Error, Output, Record, Result, Run, Table, suggestion};
 use table::{Note, Read};
+
+/// A wide table can have a note for every column.
+const MOST_SAID: usize = 30;
 
 /// Writes each file that the pipeline names as a table, and returns the choices made in reading them.
 pub fn run(run: &Run, output: &Output) -> Result<Vec<ReadingNote>> {
     let mut records = Vec::new();
     let mut keep = |name: String, read: &Read| {
-        for Note { column, message } in read.notes.iter().cloned() {
-            run.say(format_args!("{name}: {message}"));
-            records.push(ReadingNote { table: name.clone(), column, message });
+        read.notes.iter().take(MOST_SAID).for_each(|note| run.say(format_args!("{name}: {}", note.message)));
+        if read.notes.len() > MOST_SAID {
+            run.say(format_args!("{name}: all {} notes are in {}", read.notes.len(), ReadingNote::PATH));
         }
+        let record = |Note { column, message }| ReadingNote { table: name.clone(), column, message };
+        records.extend(read.notes.iter().cloned().map(record));
         output.write_table(&records::table_path(&name), &read.table)
     };
     for source in &run.pipeline.table {

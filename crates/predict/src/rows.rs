@@ -40,6 +40,7 @@ impl<'a> NewRows<'a> {
         };
         let read = table::read_like(path, &reading, &template(model))?;
         require_inputs(model, &read, path)?;
+        require_kinds(model, &read, path)?;
         let Read { mut table, notes } = read;
         let rows = table.rows();
 
@@ -135,6 +136,16 @@ fn require_inputs(model: &SavedModel, read: &Read, path: &Path) -> Result<()> {
         path.display(),
         names.join(", ")
     )))
+}
+
+/// Refuses an input that had to stay text, for the reason that the reader noted.
+fn require_kinds(model: &SavedModel, read: &Read, path: &Path) -> Result<()> {
+    let text = read.table.columns.iter().filter(|column| column.values.numbers().is_none());
+    let text: HashSet<_> = text.map(|column| &column.name).collect();
+    let misread = model.inputs.iter().filter(|(name, kind)| *kind != Kind::Category && text.contains(name));
+    let mut notes =
+        misread.filter_map(|(name, _)| read.notes.iter().rfind(|note| note.column.as_ref() == Some(name)));
+    notes.next().map_or(Ok(()), |note| Err(Error::input(format!("{}: {}", path.display(), note.message))))
 }
 
 fn encode(predictor: &Predictor, values: Values) -> Option<Vec<f64>> {

@@ -87,6 +87,12 @@ fn a_missing_column_is_named() {
 }
 
 #[test]
+fn words_in_place_of_an_input_of_numbers_are_refused() {
+    let refusal = predict(&tree(), "dose,site\nlow,north\n").unwrap_err().to_string();
+    assert!(refusal.contains("`dose` must hold numbers, and has `low` in line 2"), "{refusal}");
+}
+
+#[test]
 fn every_model_predicts_and_flags_unseen_levels_and_wild_values() {
     for preset in Settings::presets() {
         let output =

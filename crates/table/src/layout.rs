@@ -124,7 +124,11 @@ impl Layout {
 
     /// A quick test that spares most lines from [`Self::is_header`].
     pub fn may_repeat_header(&self, line: &str) -> bool {
-        self.header.first().is_some_and(|name| line.trim_start_matches('"').starts_with(name.as_str()))
+        let name = self.header.iter().find(|name| !name.is_empty());
+        let name = name.filter(|name| !name.starts_with(|c: char| c.is_ascii_digit()));
+        name.is_some_and(|name| {
+            line.trim_start_matches(['"', ',', ';', '\t', ' ']).starts_with(name.as_str())
+        })
     }
 
     /// Files that were joined end to end repeat their header.
@@ -218,7 +222,11 @@ impl Head {
         };
         let is_heading = |row: &Row| {
             let (tally, filled) = (self.tally(row), row.filled().count());
-            tally.words > tally.numbers && 2 * filled > self.filled && 2 * self.recurring(row) < filled
+            // Where a frame's unnamed index is the only column of numbers, a header has no word above any.
+            let is_wordy = tally.words > tally.numbers || (tally.numbers == 0 && self.recurring(row) == 0);
+            is_wordy
+                && 2 * (filled + usize::from(row.cell(0).is_empty())) > self.filled
+                && 2 * self.recurring(row) < filled
         };
         let above = self.rows.iter().enumerate().take_while(|(_, row)| !is_data(row));
         fullest(above.filter(|(_, row)| is_heading(row)))
@@ -247,13 +255,17 @@ impl Head {
             let is_word = !is_quantity(cell) && !self.missing.among_numbers(cell);
             is_word && !self.recurs(row, column) && (is_category || self.is_numeric(column))
         };
-        is_ordered && self.rows.len() > 1 && (counts_from_zero || row.filled().any(is_name))
+        is_ordered
+            && self.rows.len() > 1
+            && self.recurring(row) == 0
+            && (counts_from_zero || row.filled().any(is_name))
     }
 
     /// Whether the row below the header gives units, such as `kg` or `-`, in place of numbers.
     fn holds_units(&self, row: &Row) -> bool {
         let tally = self.tally(row);
-        let only_in_numeric = row.filled().all(|(column, cell)| self.is_numeric(column) && cell != "?");
+        let only_in_numeric =
+            row.filled().all(|(column, cell)| self.is_numeric(column) && !self.missing.among_words(cell));
         tally.numbers == 0 && self.recurring(row) == 0 && (tally.words > 1 || only_in_numeric)
     }
 

@@ -45,8 +45,8 @@ pub fn read(path: &Path, reading: &Reading) -> artifact::Result<Read> {
 
 /// Reads more rows of a known table, of which only the names, kinds and levels matter.
 ///
-/// A column that `like` has takes its name, its kind and the spelling of its levels from there. Any other
-/// column is left as it was written.
+/// A column that `like` has takes its name, its kind and the spelling of its levels from there. One that
+/// cannot be read as that kind stays text, with a note. Any other column is left as it was written.
 pub fn read_like(path: &Path, reading: &Reading, like: &Table) -> artifact::Result<Read> {
     Request { path, reading, missing: Missing::new(reading), like: Some(like) }.read()
 }

@@ -46,18 +46,29 @@ impl Settler<'_> {
         if matches!(self.wanted, Wanted::AsWritten) {
             return Ok(words.into_text());
         }
-        let kind = self.wanted.kind();
-        if matches!(kind, None | Some(Kind::Number))
-            && let Some(numbers) = self.numbers(&words)?
-        {
-            return Ok(Values::Number(numbers));
+        match self.quantities(&words) {
+            Ok(Some(values)) => Ok(values),
+            Ok(None) => Ok(self.levels(words)),
+            // Only the caller knows whether it needs this column of a known table.
+            Err(message) if matches!(self.wanted, Wanted::Like(_)) => {
+                self.notes.push(Note { column: Some(self.name.into()), message });
+                Ok(words.into_text())
+            }
+            Err(cause) => Err(cause),
         }
-        if matches!(kind, None | Some(Kind::Date))
-            && let Some(days) = self.dates(&words)?
-        {
-            return Ok(Values::Date(days));
+    }
+
+    /// The column as numbers or as dates, if it is either.
+    fn quantities(&mut self, words: &Words) -> Result<Option<Values>> {
+        match self.wanted.kind() {
+            Some(Kind::Category) => Ok(None),
+            Some(Kind::Date) => Ok(self.dates(words)?.map(Values::Date)),
+            Some(Kind::Number) => Ok(self.numbers(words)?.map(Values::Number)),
+            None => match self.numbers(words)? {
+                Some(numbers) => Ok(Some(Values::Number(numbers))),
+                None => Ok(self.dates(words)?.map(Values::Date)),
+            },
         }
-        Ok(self.levels(words))
     }
 
     fn blank_infinities(&mut self, numbers: &mut [f64]) {

@@ -70,6 +70,7 @@ fn a_header_of_numbers_or_over_text_is_found() {
     for header in ["400,410,420,430,class", "0,1,2,3,4"] {
         assert_eq!(guess(format!("{header}\n{rows}")).table.names().collect::<Vec<_>>().join(","), header);
     }
+    assert_eq!(show(&guess(",colour\n0,red\n1,red\n").table)[1], "colour text: red|red");
     assert_eq!(show(&guess("colour,edible\nred,no\nbrown,yes\n").table)[0], "colour text: red|brown");
 }
 
