@@ -8,7 +8,7 @@ use artifact::Values;
 use parquet::arrow::ArrowWriter;
 use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
 use parquet::errors::ParquetError;
-use polars::prelude::{Column, DataType, ParquetReader, PolarsResult, SerReader, TimeUnit};
+use polars::prelude::{ArrowDataType, Column, DataType, ParquetReader, PolarsResult, SerReader, TimeUnit};
 use rayon::prelude::*;
 
 use crate::cells::{Cells, Gathered, Places, Words, trim};
@@ -60,7 +60,7 @@ fn read(file: &File) -> Result<Gathered> {
     let mut notes = Vec::new();
     let mut flat = Vec::new();
     for (index, field) in schema.iter_values().enumerate() {
-        if field.dtype().is_nested() {
+        if field.dtype().is_nested() && !matches!(field.dtype(), ArrowDataType::Dictionary(..)) {
             notes.push(Note::on_column(&field.name, "holds lists or records, so it is set aside"));
         } else {
             flat.push(index);
