@@ -142,6 +142,14 @@ impl Gatherer {
         }
     }
 
+    /// Makes room for this many blocks like the first. Growing by doubling would take half as much memory again.
+    pub fn make_room(&mut self, blocks: f64) {
+        if let Self::Numbers(numbers) = self {
+            // It is only an estimate: without the room, the column grows as it must.
+            let _ = numbers.try_reserve_exact((1.02 * blocks * numbers.len() as f64) as usize);
+        }
+    }
+
     pub fn gave_up(&self) -> bool {
         matches!(self, Self::GaveUp)
     }

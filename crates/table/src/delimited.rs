@@ -140,6 +140,7 @@ impl Body<'_> {
         let mut places = Places::new("line");
         // The last records are held back until it is known whether they are notes.
         let mut tail = VecDeque::new();
+        // The next block; with the last comes its note, if any.
         let mut fill = || -> Result<(Vec<u8>, Option<Option<Note>>)> {
             let mut block = vec![b'\n'];
             for record in records.by_ref() {
@@ -158,14 +159,19 @@ impl Body<'_> {
                 .try_for_each(|record| self.append(record, &mut block, &mut places))?;
             Ok((block, Some(below)))
         };
-        let below = loop {
-            let (block, end) = fill()?;
+        let (block, mut end) = fill()?;
+        let file_bytes = std::fs::metadata(self.request.path).map_or(0, |metadata| metadata.len());
+        let blocks = file_bytes as f64 / block.len() as f64;
+        self.parse(block, columns)?;
+        if end.is_none() {
+            columns.iter_mut().for_each(|column| column.make_room(blocks));
+        }
+        while end.is_none() {
+            let block;
+            (block, end) = fill()?;
             self.parse(block, columns)?;
-            if let Some(below) = end {
-                break below;
-            }
-        };
-        Ok((places, below))
+        }
+        Ok((places, end.flatten()))
     }
 
     /// Checks a record, and adds it to the block in the strict form that polars reads.

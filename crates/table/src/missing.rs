@@ -29,8 +29,10 @@ impl Missing {
         cell.is_empty()
             || match &self.given {
                 Some(tokens) => tokens.iter().any(|token| token.trim() == cell),
-                // `Na` is sodium, and `Nan` and `Nat` are people.
-                None => is_among(cell, &ALWAYS) && !["Na", "Nan", "Nat", "NAT", "nat"].contains(&cell),
+                // `Na` is sodium, and `Nan`, `Nat` and `Null` are people.
+                None => {
+                    is_among(cell, &ALWAYS) && !["Na", "Nan", "Nat", "NAT", "nat", "Null"].contains(&cell)
+                }
             }
     }
 
