@@ -39,11 +39,17 @@ impl Reading {
 impl Settler<'_> {
     /// Each row's number, or nothing if the column is not one of numbers.
     pub(super) fn numbers(&mut self, words: &Words) -> Result<Option<Vec<f64>>> {
-        let Some(survey) = self.survey(words, Reading::parse) else { return Ok(None) };
+        let unit = self.unit(words);
+        let parse =
+            |cell: &str| Reading::parse(unit.and_then(|unit| cell.strip_suffix(unit)).unwrap_or(cell));
+        let Some(survey) = self.survey(words, parse) else { return Ok(None) };
         if self.wanted.kind().is_none() && !self.is_numeric(words, &survey) {
             return Ok(None);
         }
         self.note_strays(words, &survey.strays, survey.readable, "numbers")?;
+        if let Some(unit) = unit {
+            self.note(&format!("has the unit `{unit}` in its cells, which are read as numbers"));
+        }
         let bounds = spellings(&survey, |reading| matches!(reading, Reading::Bound(_)));
         if !bounds.is_empty() {
             self.note(&format!("has {}, which is read as the limit itself", self.cite(words, &bounds)));
@@ -53,6 +59,21 @@ impl Settler<'_> {
         let numbers: Vec<_> =
             survey.readings.iter().map(|reading| value(reading).unwrap_or(f64::NAN)).collect();
         Ok(Some(words.spread(&numbers)))
+    }
+
+    /// The unit that most cells end in, as in `71.5 kg`. A few doses such as `10 mg` are levels instead.
+    fn unit<'w>(&self, words: &'w Words) -> Option<&'w str> {
+        let unit_of = |cell: &'w String| {
+            let number = cell.trim_end_matches(|c: char| c.is_alphabetic() || "/°²³".contains(c));
+            let unit = &cell[number.len()..];
+            // `12a` is a code.
+            let is_apart = unit.len() > 1 || number.ends_with(' ');
+            (is_apart && !unit.is_empty() && Reading::parse(number).is_some()).then_some(unit)
+        };
+        let unit = words.spellings.iter().take(CODES).find_map(unit_of)?;
+        let sharing = words.spellings.iter().filter(|cell| unit_of(cell) == Some(unit)).count();
+        (2 * sharing > words.spellings.len() && (sharing > CODES || self.wanted.kind().is_some()))
+            .then_some(unit)
     }
 
     fn is_numeric(&mut self, words: &Words, survey: &Survey<Reading>) -> bool {
@@ -95,7 +116,7 @@ impl Settler<'_> {
         let cell = &words.spellings[first];
         if cell.contains(',') || self.decimal == Decimal::Comma {
             let value =
-                Reading::parse(cell).and_then(Reading::number).map(|number| number.value(self.decimal));
+                survey.readings[first].and_then(Reading::number).map(|number| number.value(self.decimal));
             let other = if self.decimal == Decimal::Point { "comma" } else { "point" };
             let (cell, value) = (self.cite(words, &[first]), value.expect("it has two readings"));
             self.note(&format!("has {cell}, which is read as {value}; --decimal {other} says otherwise"));

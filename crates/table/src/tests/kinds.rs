@@ -69,6 +69,13 @@ fn bounds_are_numbers_among_measurements_and_levels_among_codes() {
 }
 
 #[test]
+fn a_shared_unit_comes_off_measurements_and_stays_on_levels() {
+    let weights = "1 kg|2 kg|3kg|4 kg|5 kg|6 kg|7 kg|8 kg|9 kg|10 kg|11.5 kg|12|13 lb";
+    assert_noted(&assert_guesses(weights, "number: 1|2|3|4|5|6|7|8|9|10|11.5|12|"), "`13 lb` in line 14");
+    assert_guesses("10 mg|20 mg|10 mg", "text: 10 mg|20 mg|10 mg");
+}
+
+#[test]
 fn words_that_may_be_answers_are_not_missing() {
     assert_guesses("Mild|None|NA|?|unknown|-|Na", "text: Mild|None|||unknown|-|Na");
     assert_guesses("EU|NA|AS|SA", "text: EU|NA|AS|SA");
