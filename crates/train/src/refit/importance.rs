@@ -77,7 +77,7 @@ impl Refit<'_> {
             return Ok((0..self.data.predictors.len()).collect());
         }
         let preprocess = Preprocess { top: Some(MOST_COLUMNS), ..Preprocess::default() };
-        let screen = Model { settings: Settings::Majority(Majority::default()), preprocess };
+        let screen = Model { preprocess, ..Settings::Majority(Majority::default()).into() };
         let rows = self.training_rows(self.folds[0]);
         let rows: Vec<u32> = rows.sample(&mut self.seed.child("screen").rng(), ROWS[1]).copied().collect();
         let column = |meaning| match meaning {
