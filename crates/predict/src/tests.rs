@@ -12,7 +12,7 @@ fn dataset() -> Dataset {
     let values = Matrix::from_fn(60, 2, |i, j| if j == 0 { i as f64 } else { (i % 3) as f64 });
     let labels = (0..60).map(|i| u32::from(i >= 30)).collect();
     let features = Features { values, categorical: vec![false, true] };
-    Dataset { features, labels, classes: vec!["-1".into(), "+1".into()], groups: None }
+    Dataset { features, labels, classes: vec!["-1".into(), "+1".into()], ..Dataset::default() }
 }
 
 fn saved(settings: Settings) -> SavedModel {

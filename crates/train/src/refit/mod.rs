@@ -5,11 +5,13 @@ mod importance;
 mod save;
 mod simple;
 
+use std::collections::BTreeSet;
+
 use artifact::records::{
     Coefficient, ColumnRole, Dependence, Fit, Importance, ModelFile, Task, TreeNode, Verdict,
 };
 use artifact::{Error, MAIN, MAJORITY, NONE, Output, Result, Run, Split, suggestion};
-use learn::{Learner, Model, Settings, Shape, Trained};
+use learn::{Learner, Model, Settings, Shape, Trained, catalogue};
 use predict::SavedModel;
 use rayon::prelude::*;
 use seed::Seed;
@@ -59,10 +61,14 @@ pub fn refit(run: &Run, output: &Output) -> Result<()> {
 /// Fits one of the run's models, or any preset, on all labelled rows of a task. It writes nothing.
 pub fn refit_model(run: &Run, task: &str, model: &str) -> Result<SavedModel> {
     let mut pipeline = run.pipeline.clone();
-    pipeline.train.models = Settings::presets().iter().map(|preset| preset.name.into()).collect();
+    pipeline.train.models.extend(catalogue::preset(model).map(|preset| preset.name.into()));
     let entries = entries(&pipeline)?;
     let entry = entries.iter().find(|entry| entry.name == model).ok_or_else(|| {
-        let cure = suggestion(model, entries.iter().map(|entry| entry.name.as_str()));
+        let mut names: BTreeSet<&str> = entries.iter().map(|entry| entry.name.as_str()).collect();
+        for preset in Settings::presets() {
+            names.insert(preset.name);
+        }
+        let cure = suggestion(model, names);
         Error::input(format!("there is no model `{model}`; {cure}"))
     })?;
     let study = Study::read(run)?;
@@ -152,7 +158,7 @@ impl Refit<'_> {
                 .count()
         };
         let learners = entries.iter().filter(|entry| entry.name != MAJORITY);
-        let train: f64 = learners.map(|entry| made(entry) as f64 * entry.model.settings.cost(shape)).sum();
-        EXPLAINING * train / winner.model.settings.cost(shape).max(f64::MIN_POSITIVE)
+        let train: f64 = learners.map(|entry| made(entry) as f64 * entry.model.cost(shape)).sum();
+        EXPLAINING * train / winner.model.cost(shape).max(f64::MIN_POSITIVE)
     }
 }
