@@ -56,7 +56,6 @@ fn family(name: &str) -> &str {
         "svm" => "support vector machines",
         "knn" | "subspace-knn" => "nearest neighbours",
         "network" => "neural networks",
-        "lstm" => "LSTM networks",
         other => other,
     }
 }
@@ -231,7 +230,7 @@ impl Methods<'_> {
         let tests: Vec<_> = by_source.into_iter().map(describe).collect();
         let mut sentences = Vec::new();
         if !tests.is_empty() {
-            sentences.push(format!("We also report {}.", tests.join("; ")));
+            sentences.push(format!("We also report {}.", listed(&tests)));
         }
         if is_clustered {
             sentences.push(format!(
