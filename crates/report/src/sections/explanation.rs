@@ -1,8 +1,11 @@
 //! What the winner relies on, and a simple model that does as well.
 
-use artifact::Result;
-use artifact::records::{Coefficient, Dependence, Importance, TreeNode};
+use std::collections::HashSet;
 
+use artifact::Result;
+use artifact::records::{Coefficient, Dependence, Descriptive, Importance, TreeNode};
+
+use super::SMALLEST_GROUP;
 use crate::document::{Block, Cell, Figure, Section, Table, Tone};
 use crate::figure::{self, Axis, Estimate, Mark, Pen, Plot, Series};
 use crate::groups::grouped;
@@ -42,7 +45,12 @@ pub fn importance(task: &TaskResults) -> Result<Section> {
         .column("SD", |row| Cell::number(row.sd, Style::Decimals(4)));
         section.add(Section::new("Importance as a table").with(table));
     }
-    let columns = grouped(dependence.iter(), |point| &*point.column);
+    let descriptives = task.read::<Descriptive>()?;
+    let common = descriptives.iter().filter(|row| row.level.is_some() && row.n >= SMALLEST_GROUP);
+    let common: HashSet<_> = common.map(|row| (&row.column, &row.level)).collect();
+    let is_shown =
+        |point: &&Dependence| point.level.is_none() || common.contains(&(&point.column, &point.level));
+    let columns = grouped(dependence.iter().filter(is_shown), |point| &*point.column);
     section.add(
         columns.iter().take(6).filter_map(|(_, points)| partial_dependence(task, points)).collect::<Vec<_>>(),
     );
