@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use artifact::pipeline::{Damage, Evaluate, Splits, TableSource, Train, Transform};
+use artifact::pipeline::{Damage, Evaluate, SequenceColumns, Splits, TableSource, Train, Transform};
 use artifact::{Pipeline, Result, Stage};
 use toml::{Table, Value};
 
@@ -51,6 +51,12 @@ struct ColumnFlags {
     /// The column that names each row's subject, or `none` [default: found by the audit]
     #[arg(long, value_name = "COL")]
     group: Option<String>,
+    /// For a long table of sequences: the column that names each row's sequence
+    #[arg(long, value_name = "COL", requires = "sequence_step")]
+    sequence_id: Option<String>,
+    /// The column that orders a sequence's steps
+    #[arg(long, value_name = "COL", requires = "sequence_id")]
+    sequence_step: Option<String>,
     /// Columns that are not predictors
     #[arg(long, value_name = "COLS", value_delimiter = ',')]
     drop: Vec<String>,
@@ -203,6 +209,11 @@ impl Args {
             target: self.target.clone(),
             positive: columns.positive.clone(),
             group: columns.group.clone(),
+            sequence: columns
+                .sequence_id
+                .clone()
+                .zip(columns.sequence_step.clone())
+                .map(|(id, step)| SequenceColumns { id, step }),
             drop: columns.drop.clone(),
             keep: columns.keep.clone(),
             test: self.scoring.test.clone(),

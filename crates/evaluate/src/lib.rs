@@ -117,7 +117,10 @@ fn evaluate(run: &Run, task: &Task, models: &[Model], roles: &[ColumnRole]) -> R
     let contest = Contest::new(&main.design, metric, run.seed().child("verdict"));
     let cards = Card::all(&main, &contest);
     let outcome = Outcome::new(&main, &cards, &contest, metric, alpha)?;
-    let scheme_scores: Vec<_> = schemes.iter().flat_map(|scheme| schemes::scores(scheme, alpha)).collect();
+    let scheme_scores: Vec<_> = schemes
+        .iter()
+        .flat_map(|scheme| [schemes::scores(scheme, alpha), schemes::best_fits(scheme, metric)].concat())
+        .collect();
     let permutations = permutations::test(&reader, &main, metric)?;
     let leading = outcome.leading();
 

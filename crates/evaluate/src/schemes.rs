@@ -1,8 +1,9 @@
 //! Scores on the schemes beside `main`, such as an external test table.
 
+use artifact::pipeline::BestOf;
 use artifact::records::SchemeScore;
 use rayon::prelude::*;
-use stats::metrics::{Metric, Scorer};
+use stats::metrics::{Metric, Predicted, Scorer};
 
 use crate::out_of_fold::{OutOfFold, Trained};
 use crate::scores::columns;
@@ -27,4 +28,24 @@ pub(crate) fn scores(scheme: &OutOfFold, alpha: f64) -> Vec<SchemeScore> {
         Metric::ALL.iter().map(row).collect()
     };
     scheme.models.par_iter().flat_map_iter(of_model).collect()
+}
+
+/// Under the best-of protocol, each model's best score among its fits. It has no interval: it is a
+/// maximum, and estimates nothing.
+pub(crate) fn best_fits(scheme: &OutOfFold, metric: Metric) -> Vec<SchemeScore> {
+    let best = |(model, predicted): (usize, &Predicted)| {
+        let merits = scheme.design.folds.iter().filter_map(|fit| {
+            let places: Vec<_> = fit.range.clone().map(|place| place as u32).collect();
+            Scorer::new(&scheme.design.take(&places), &predicted.take(&places)).value(metric).ok()
+        });
+        SchemeScore {
+            task: scheme.task.task.clone(),
+            scheme: BestOf::BEST.into(),
+            model: scheme.name(model).into(),
+            metric: metric.name.into(),
+            value: merits.map(|value| metric.merit(value)).reduce(f64::max).map(|merit| metric.merit(merit)),
+            ..SchemeScore::default()
+        }
+    };
+    scheme.predictions().filter(|_| scheme.scheme == BestOf::SCHEME).map(best).collect()
 }

@@ -4,6 +4,7 @@
 //! column is, `leaks` looks for scores that would be too good, `features` assembles the table that
 //! the models see, and `splits` divides it. The external test table is read only after all decisions.
 
+mod best_of;
 mod features;
 mod findings;
 mod labels;
@@ -70,7 +71,9 @@ fn featurize(run: &Run, output: &Output, plan: &TaskPlan) -> Result<Featurized> 
     let design = splits::Design::new(&run.pipeline, &labels, roles.group.as_ref(), &mut findings)?;
     leaks::report(&table, plan, &labels, &roles, &mut findings);
 
-    let mut features = features::own(table, &labels, &roles, &run.pipeline.evaluate.by)?;
+    let sequence_id = plan.sequence.iter().map(|sequence| &sequence.id);
+    let carried: Vec<_> = run.pipeline.evaluate.by.iter().chain(sequence_id).cloned().collect();
+    let mut features = features::own(table, &labels, &roles, &carried)?;
     if let Some(name) = &plan.test {
         let external = run.read_table(&table_path(name))?;
         features::append_external(&mut features, external, plan, &labels, &roles, &mut findings)?;
@@ -91,7 +94,10 @@ fn featurize(run: &Run, output: &Output, plan: &TaskPlan) -> Result<Featurized> 
         credit: plan.credit.clone(),
     };
     output.write_table(&task.features_path(), &features::numbered(features))?;
-    let splits = design.splits(&task, seed);
+    let mut splits = design.splits(&task, seed);
+    if let Some(protocol) = run.pipeline.splits.best_of {
+        splits.extend(best_of::splits(&task, protocol, seed)?);
+    }
     Ok(Featurized { columns: roles.records(plan), findings: findings.into_records(), splits, task })
 }
 

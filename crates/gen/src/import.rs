@@ -5,6 +5,7 @@ use std::path::Path;
 use artifact::pipeline::TableSource;
 use artifact::records::{self, ReadingNote};
 use artifact::{Error, Output, Record, Result, Run, Table, suggestion};
+use table::sequences::Layout;
 use table::{Note, Read};
 
 /// A wide table can have a note for every column.
@@ -26,11 +27,25 @@ pub fn run(run: &Run, output: &Output) -> Result<Vec<ReadingNote>> {
         let mut read = table::read(&source.path, &source.read)?;
         adopt_typed_names(&mut read.table, source);
         require_target(&read, &source.target, &source.path)?;
-        keep(source.name(), &read)?;
+        let mut reads = Vec::new();
         if let Some(path) = &source.test {
             let test = table::read_like(path, &source.read, &read.table)?;
             require_target(&test, &source.target, path)?;
-            keep(source.test_name(), &test)?;
+            reads.push((source.test_name(), path, test));
+        }
+        let in_file = |path: &Path, error| Error::input(format!("{}: {error}", path.display()));
+        let layout = source
+            .sequence
+            .as_ref()
+            .map(|columns| Layout::find(&read.table, columns, &source.target, &source.drop));
+        let layout = layout.transpose().map_err(|error| in_file(&source.path, error))?;
+        reads.insert(0, (source.name(), &source.path, read));
+        for (name, path, mut read) in reads {
+            if let Some(layout) = &layout {
+                read.table = crate::sequences::collapse(output, &name, layout, &read.table)
+                    .map_err(|error| if error.is_input() { in_file(path, error) } else { error })?;
+            }
+            keep(name, &read)?;
         }
     }
     for source in &run.pipeline.differ {

@@ -6,11 +6,14 @@ mod hadamard;
 mod import;
 mod published;
 mod search;
+mod sequences;
+mod snippets;
 
 use artifact::{Output, Result, Run};
 
 pub fn run(run: &Run, output: &Output) -> Result<()> {
     output.write(&import::run(run, output)?)?;
+    snippets::run(run, output)?;
     if let Some(path) = &run.pipeline.published {
         output.write(&published::read(path)?)?;
     }

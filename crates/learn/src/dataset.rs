@@ -1,6 +1,6 @@
 //! Rows as they come, before anything is learned from them.
 
-use crate::Matrix;
+use crate::{Matrix, Sequences};
 
 /// The predictors of some rows.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -9,6 +9,10 @@ pub struct Features {
     /// that the rows of a test set cannot change the order of the others.
     pub values: Matrix,
     pub categorical: Vec<bool>,
+    /// Each row's sequence. NaN is missing.
+    pub sequences: Option<Sequences>,
+    /// The columns that sum up the sequences, for the models that cannot read them.
+    pub summaries: Vec<usize>,
 }
 
 impl Features {
@@ -18,14 +22,19 @@ impl Features {
 
     /// The given rows, in the given order.
     pub fn take_rows(&self, rows: &[u32]) -> Self {
-        Self { values: self.values.take_rows(rows), categorical: self.categorical.clone() }
+        Self {
+            values: self.values.take_rows(rows),
+            categorical: self.categorical.clone(),
+            sequences: self.sequences.as_ref().map(|sequences| sequences.take_rows(rows)),
+            summaries: self.summaries.clone(),
+        }
     }
 }
 
 impl From<Matrix> for Features {
     /// Columns of numbers.
     fn from(values: Matrix) -> Self {
-        Self { categorical: vec![false; values.columns()], values }
+        Self { categorical: vec![false; values.columns()], values, ..Self::default() }
     }
 }
 
@@ -45,13 +54,16 @@ pub struct Dataset {
 impl Dataset {
     /// The given rows, in the given order.
     pub fn take_rows(&self, rows: &[u32]) -> Self {
-        let take = |values: &[u32]| rows.iter().map(|&row| values[row as usize]).collect();
         Self {
             features: self.features.take_rows(rows),
-            labels: take(&self.labels),
+            labels: take(&self.labels, rows),
             classes: self.classes.clone(),
             positive: self.positive,
-            groups: self.groups.as_deref().map(take),
+            groups: self.groups.as_deref().map(|groups| take(groups, rows)),
         }
     }
+}
+
+pub(crate) fn take(values: &[u32], rows: &[u32]) -> Vec<u32> {
+    rows.iter().map(|&row| values[row as usize]).collect()
 }

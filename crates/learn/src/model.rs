@@ -4,8 +4,9 @@ use rand::seq::SliceRandom;
 use seed::Seed;
 use serde::{Deserialize, Serialize};
 
+use crate::dataset::take;
 use crate::majority::MajorityFit;
-use crate::preprocess::{Preprocess, Preprocessor};
+use crate::preprocess::{Preprocess, Preprocessor, patterns};
 use crate::tune::Tuning;
 use crate::{
     Dataset, Error, Features, Fit, Inputs, Learner, Matrix, Result, Scored, Settings, Shape, Train, argmax,
@@ -55,12 +56,22 @@ impl Model {
         // Learners settle ties by row order, and a file sorted by class must not sway them.
         let mut rows = rows.to_vec();
         rows.shuffle(&mut seed.child("row order").rng());
-        let Dataset { features, mut labels, classes, groups, .. } = data.take_rows(&rows);
+        let Dataset { mut features, mut labels, classes, mut groups, .. } = data.take_rows(&rows);
+        features.sequences.take_if(|_| !self.reads_sequences());
         let present = renumber(&mut labels, classes.len());
-        let (preprocessor, inputs) = Preprocessor::fit(&self.preprocess, features, &labels, seed);
+        let (preprocessor, mut inputs) = Preprocessor::fit(&self.preprocess, features, &labels, seed);
+        let terms = preprocessor.terms();
+        if let Some(share) = self.preprocess.reduce {
+            let kept = patterns::reduced(&inputs.dense, &terms, &labels, share);
+            (inputs, labels, groups) =
+                (inputs.take_rows(&kept), take(&labels, &kept), groups.map(|groups| take(&groups, &kept)));
+        }
+        if let Some(deviations) = self.preprocess.noise {
+            patterns::add_noise(&mut inputs, &terms, deviations, seed.child("noise"));
+        }
 
         let mut train = Train::new(inputs, labels, seed);
-        (train.terms, train.levels) = (preprocessor.terms(), preprocessor.levels());
+        (train.terms, train.levels) = (terms, preprocessor.levels());
         (train.groups, train.memory) = (groups, memory);
         let costs = self.preprocess.cost_matrix(&classes)?;
         let (costs_in_weights, costs) = if self.weighs_costs() { (costs, None) } else { (None, costs) };
@@ -76,8 +87,15 @@ impl Model {
 
     /// Whether one [`Prepared`] serves both models.
     pub fn prepares_like(&self, other: &Self) -> bool {
-        let neither_is_tuned = self.tune.is_none() && other.tune.is_none();
-        neither_is_tuned && self.preprocess == other.preprocess && self.weighs_costs() == other.weighs_costs()
+        let needs = |model: &Self| (model.weighs_costs(), model.reads_sequences());
+        self.tune.is_none()
+            && other.tune.is_none()
+            && self.preprocess == other.preprocess
+            && needs(self) == needs(other)
+    }
+
+    pub fn reads_sequences(&self) -> bool {
+        matches!(&self.settings, Settings::Network(network) if !network.lstm.is_empty())
     }
 
     /// Margins give no expected cost, so their learners take the costs as class weights.
@@ -127,7 +145,8 @@ impl Prepared {
 
     /// With one class or no column there is nothing to learn but the class shares.
     fn only_answer(&self) -> Option<Fit> {
-        let is_trivial = self.train.classes < 2 || self.train.x().columns() == 0;
+        let is_trivial = self.train.classes < 2
+            || (self.train.x().columns() == 0 && self.train.inputs.sequences.is_none());
         is_trivial.then(|| Fit::Majority(MajorityFit { priors: self.train.priors() }))
     }
 }

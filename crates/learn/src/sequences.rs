@@ -12,8 +12,8 @@ pub struct Sequences {
 }
 
 impl Sequences {
-    /// `steps` lists the first row's steps in order, then the second's, with a column of finite numbers
-    /// for each channel. `lengths` says how many each row has, which may be none.
+    /// `steps` lists the first row's steps in order, then the second's, with a column for each
+    /// channel. `lengths` says how many each row has, which may be none.
     pub fn new(steps: Matrix, lengths: impl IntoIterator<Item = usize>) -> Self {
         let mut starts = vec![0];
         lengths.into_iter().for_each(|length| starts.push(starts[starts.len() - 1] + length));
@@ -28,6 +28,10 @@ impl Sequences {
     /// The steps of all rows.
     pub fn steps(&self) -> &Matrix {
         &self.steps
+    }
+
+    pub(crate) fn steps_mut(&mut self) -> &mut Matrix {
+        &mut self.steps
     }
 
     /// Which of [`Self::steps`] belong to a row.

@@ -2,19 +2,31 @@
 
 use learn::preprocess::{ClassWeights, Coding, Impute, Preprocess, Ranking};
 use learn::{
-    Dataset, Features, Learner, Matrix, Model, Prediction, Preset, Seed, Settings, Trained, catalogue,
+    Dataset, Features, Learner, Matrix, Model, Prediction, Preset, Seed, Sequences, Settings, Trained,
+    catalogue,
 };
 use rand::RngExt;
 
 const MEMORY: usize = 1 << 30;
 
 fn presets() -> Vec<Preset<Settings>> {
-    Settings::presets().into_iter().filter(|preset| preset.name != "lstm").collect()
+    Settings::presets()
 }
 
 fn dataset(x: Matrix, labels: Vec<u32>) -> Dataset {
     let classes = (0..=*labels.iter().max().unwrap()).map(|class| class.to_string()).collect();
-    Dataset { features: x.into(), labels, classes, ..Dataset::default() }
+    // Each row's sequence is its first cells, one for each step.
+    let steps = x.take_columns(&(0..x.columns().min(3)).collect::<Vec<_>>());
+    let sequences = Sequences::new(
+        Matrix::new(steps.values().len(), 1, steps.values().to_vec()),
+        vec![steps.columns(); x.rows()],
+    );
+    Dataset {
+        features: Features { sequences: Some(sequences), ..x.into() },
+        labels,
+        classes,
+        ..Dataset::default()
+    }
 }
 
 /// Three numbers that follow the class, one of them full of ties and one with gaps; a constant; a category.
@@ -99,10 +111,12 @@ fn held_out_rows_cannot_alter_a_fit() {
         cells
             .fill_with(|| if rng.random_bool(0.2) { f64::NAN } else { f64::from(rng.random_range(0..1000)) });
     }
+    scrambled.features.sequences = dataset(scrambled.features.values.clone(), vec![0]).features.sequences;
     let plain = Preprocess::default;
     let steps = [
         Preprocess { impute: Impute::Mode, coding: Coding::Integer, ..plain() },
         Preprocess { impute: Impute::Knn, class_weights: Some(ClassWeights::Balanced), ..plain() },
+        Preprocess { reduce: Some(0.5), noise: Some(0.2), ..plain() },
         Preprocess { standardise: true, pca: Some(0.9), ..plain() },
     ];
     let rankings =
@@ -138,11 +152,12 @@ fn a_saved_model_scores_each_row_as_before_and_alone_as_in_a_batch() {
 fn sharing_work_and_threads_and_memory_never_change_a_score() {
     let presets = presets();
     let all: Vec<_> = presets.iter().map(|preset| &preset.settings).collect();
+    // Prepared for the one model that reads sequences, the rows serve the others too.
+    let reader = Model::from(catalogue::preset("lstm").unwrap().settings);
     for classes in [2, 3] {
         let data = mixed(360, classes, 5);
         let together = |threads, memory| {
-            let prepared =
-                Model::from(all[0].clone()).prepare(&data, &first(300), Seed::new(1), memory).unwrap();
+            let prepared = reader.prepare(&data, &first(300), Seed::new(1), memory).unwrap();
             let test = prepared.preprocessor.apply(from_row(&data, 300));
             rayon::ThreadPoolBuilder::new()
                 .num_threads(threads)

@@ -15,6 +15,7 @@ pub use output::{Format, Summary};
 pub use predictor::{Predictor, Seen};
 pub use rows::NewRows;
 use serde::{Deserialize, Serialize};
+use table::sequences::Layout;
 
 /// Everything that stands between a user's file and a prediction. A field that is added later needs a default.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -30,6 +31,8 @@ pub struct SavedModel {
     pub text_identifiers: Vec<String>,
     /// Columns that training dropped and that identify nothing. Predictions leave them out.
     pub ignored: Vec<String>,
+    /// Set where new rows come as a long table. Its summaries are then among the inputs.
+    pub sequences: Option<Layout>,
     pub transforms: Vec<Transform>,
     /// The columns of the features, after the transforms.
     pub predictors: Vec<Predictor>,

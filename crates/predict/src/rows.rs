@@ -6,7 +6,8 @@ use std::path::Path;
 
 use artifact::pipeline::{Kind, Reading};
 use artifact::{Column, Error, Result, Table, Values, nearest};
-use learn::{Features, Matrix, Prediction};
+use learn::{Features, Matrix, Prediction, Sequences};
+use table::sequences::Collapsed;
 use table::transform::{self, name_in_file, name_in_run};
 use table::{Note, Read};
 
@@ -23,6 +24,7 @@ pub struct NewRows<'a> {
     pub(crate) rows: usize,
     /// Each predictor's values, as the features have them.
     values: Vec<Vec<f64>>,
+    sequences: Option<Sequences>,
     /// The identifiers and other columns that go through to the output.
     pub(crate) carried: Vec<Column>,
     pub notes: Vec<Note>,
@@ -38,7 +40,18 @@ impl<'a> NewRows<'a> {
             dates: overrides.dates.or(model.reading.dates),
             ..overrides.clone()
         };
-        let read = table::read_like(path, &reading, &template(model))?;
+        let in_file = |cause| Error::input(format!("{}: {cause}", path.display()));
+        let mut read = table::read_like(path, &reading, &template(model))?;
+        let collapsed = model
+            .sequences
+            .as_ref()
+            .map(|layout| layout.collapse(&read.table))
+            .transpose()
+            .map_err(in_file)?;
+        let sequences = collapsed.map(|Collapsed { rows, steps }| {
+            read.table = rows;
+            whole_sequences(&steps)
+        });
         require_inputs(model, &read, path)?;
         require_kinds(model, &read, path)?;
         let Read { mut table, notes } = read;
@@ -47,8 +60,7 @@ impl<'a> NewRows<'a> {
         let used = model.inputs.iter().map(|(name, _)| name).chain(&model.ignored);
         let used: HashSet<_> = used.map(String::as_str).collect();
         let carried = table.columns.extract_if(.., |column| !used.contains(column.name.as_str())).collect();
-        transform::apply(&mut table, &model.transforms)
-            .map_err(|cause| Error::input(format!("{}: {cause}", path.display())))?;
+        transform::apply(&mut table, &model.transforms).map_err(in_file)?;
         let mut columns: HashMap<_, _> =
             table.columns.into_iter().map(|column| (column.name, column.values)).collect();
         let values = model.predictors.iter().map(|predictor| {
@@ -58,7 +70,7 @@ impl<'a> NewRows<'a> {
             })
         });
         let values = values.collect::<Result<_>>()?;
-        Ok(Self { model, rows, values, carried: with_free_names(carried, model), notes })
+        Ok(Self { model, rows, values, sequences, carried: with_free_names(carried, model), notes })
     }
 
     /// A chunk is small enough to stay in the cache, whatever the table's width.
@@ -73,7 +85,13 @@ impl<'a> NewRows<'a> {
         let value = |i: usize, j: usize| predictors[j].tame(self.values[j][rows.start + i]);
         let categorical =
             predictors.iter().map(|predictor| matches!(predictor.seen, Seen::Levels(_))).collect();
-        let features = Features { values: Matrix::from_fn(rows.len(), predictors.len(), value), categorical };
+        let numbers: Vec<_> = rows.clone().map(|row| row as u32).collect();
+        let sequences = self.sequences.as_ref().map(|sequences| sequences.take_rows(&numbers));
+        let features = Features {
+            categorical,
+            sequences,
+            ..Matrix::from_fn(rows.len(), predictors.len(), value).into()
+        };
         let Prediction { scores, predicted, .. } = self.model.predict(features)?;
 
         let flags: Vec<_> = rows.clone().map(|row| self.flags(row)).collect();
@@ -97,6 +115,14 @@ impl<'a> NewRows<'a> {
     }
 }
 
+/// Of a table of [`Collapsed::steps`].
+fn whole_sequences(steps: &Table) -> Sequences {
+    let Values::Text { codes: ids, .. } = &steps.columns[0].values else { unreachable!("the ids are text") };
+    let channels: Vec<_> = steps.columns[2..].iter().filter_map(|column| column.values.numbers()).collect();
+    let cells = Matrix::from_fn(ids.len(), channels.len(), |step, j| channels[j][step]);
+    Sequences::new(cells, ids.chunk_by(|a, b| a == b).map(<[u32]>::len))
+}
+
 /// The training table without its rows.
 fn template(model: &SavedModel) -> Table {
     let seen: HashMap<_, _> =
@@ -110,7 +136,9 @@ fn template(model: &SavedModel) -> Table {
         (Kind::Category, _) => Values::text([]),
     };
     let identifiers = model.text_identifiers.iter().map(|name| (name, Kind::Category));
-    let columns = model.inputs.iter().map(|(name, kind)| (name, *kind)).chain(identifiers);
+    let channels =
+        model.sequences.iter().flat_map(|layout| &layout.channels).map(|name| (name, Kind::Number));
+    let columns = model.inputs.iter().map(|(name, kind)| (name, *kind)).chain(identifiers).chain(channels);
     Table { columns: columns.map(|(name, kind)| Column::new(name, empty(name, kind))).collect() }
 }
 

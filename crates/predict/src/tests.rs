@@ -11,7 +11,7 @@ use crate::{NewRows, Predictor, SavedModel, Summary};
 fn dataset() -> Dataset {
     let values = Matrix::from_fn(60, 2, |i, j| if j == 0 { i as f64 } else { (i % 3) as f64 });
     let labels = (0..60).map(|i| u32::from(i >= 30)).collect();
-    let features = Features { values, categorical: vec![false, true] };
+    let features = Features { categorical: vec![false, true], ..values.into() };
     Dataset { features, labels, classes: vec!["-1".into(), "+1".into()], ..Dataset::default() }
 }
 
@@ -27,6 +27,7 @@ fn saved(settings: Settings) -> SavedModel {
         inputs: vec![("dose".into(), Kind::Number), ("site".into(), Kind::Category)],
         text_identifiers: vec!["id".into()],
         ignored: vec!["remark".into()],
+        sequences: None,
         transforms: Vec::new(),
         predictors: vec![
             Predictor::new("dose", None, column(0)),

@@ -19,6 +19,7 @@ mod names;
 mod number;
 mod parquet;
 mod read;
+pub mod sequences;
 mod settle;
 pub mod transform;
 mod workbook;

@@ -3,6 +3,9 @@
 use artifact::records::{ColumnRole, Task};
 use artifact::{Error, MISSING, Result, Run, Table, Values};
 use learn::{Dataset, Features, Matrix};
+use table::sequences::Layout;
+
+use crate::sequences::{self, Steps};
 
 pub struct TaskData {
     /// The task's rows, then those of its external test table.
@@ -11,6 +14,8 @@ pub struct TaskData {
     pub predictors: Vec<String>,
     /// Each category's levels, sorted; a value is its index here. Unset for a number.
     pub levels: Vec<Option<Vec<String>>>,
+    /// Set where each row has a sequence.
+    pub layout: Option<Layout>,
     /// Of everything above.
     pub hash: String,
 }
@@ -23,13 +28,15 @@ impl TaskData {
             roles.iter().filter(is_predictor).map(|role| role.column.clone()).collect();
         let path = task.features_path();
         let table = run.read_table(&path)?;
-        Self::from_table(table, task, predictors)
+        let steps = sequences::load(run, task, &table)?;
+        Self::from_table(table, task, predictors, steps)
             .ok_or_else(|| Error::damaged(&run.path(&path), "it lacks a column of its task"))
     }
 
-    fn from_table(table: Table, task: &Task, predictors: Vec<String>) -> Option<Self> {
+    fn from_table(table: Table, task: &Task, predictors: Vec<String>, steps: Option<Steps>) -> Option<Self> {
         let hash = artifact::hash(&(
             table.hash(),
+            steps.as_ref().map(|steps| &steps.hash),
             &task.target,
             &task.classes,
             &task.positive,
@@ -48,7 +55,10 @@ impl TaskData {
         };
         let (levels, numbers): (Vec<_>, Vec<_>) =
             predictors.iter().map(|name| columns.remove(name).map(as_numbers)).collect::<Option<_>>()?;
+        let (layout, sequences) = steps.map(|steps| (steps.layout, steps.sequences)).unzip();
         let features = Features {
+            sequences,
+            summaries: layout.as_ref().map(|layout| layout.summaries_among(&predictors)).unwrap_or_default(),
             categorical: levels.iter().map(Option::is_some).collect(),
             ..Matrix::from_fn(rows, numbers.len(), |i, j| numbers[j][i]).into()
         };
@@ -56,6 +66,7 @@ impl TaskData {
             dataset: Dataset { features, labels, classes: task.classes.clone(), positive, groups },
             predictors,
             levels,
+            layout,
             hash,
         })
     }

@@ -8,6 +8,7 @@ mod job;
 mod models;
 mod plan;
 mod refit;
+mod sequences;
 mod trials;
 mod variant;
 
@@ -16,8 +17,8 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use artifact::records::{ColumnRole, Fit, Task, Variant};
 use artifact::{Error, MAJORITY, Output, Pipeline, Result, Run};
-pub use data::TaskData;
-pub use models::{Entry, entries};
+use data::TaskData;
+use models::{Entry, entries};
 use plan::Planner;
 pub use refit::{refit, refit_model};
 

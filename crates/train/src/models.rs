@@ -23,7 +23,7 @@ pub struct Entry {
 }
 
 /// A model as a pipeline defines it. The catalogue's models are definitions too, with only `like`.
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 struct Definition {
     name: String,
     like: Option<String>,
@@ -40,11 +40,13 @@ struct Definition {
 /// The baseline, the chosen presets in the catalogue's order, the tuned models, then the pipeline's own.
 pub fn entries(pipeline: &Pipeline) -> Result<Vec<Entry>> {
     let refuse = |place: String| move |cause: String| Error::input(format!("{place}: {cause}"));
-    let own = pipeline.train.model.iter().enumerate().map(|(index, table)| {
-        let entry = parse::<Definition>(table.clone()).and_then(|definition| definition.entry(pipeline));
-        entry.map_err(refuse(format!("[[train.model]] number {}", index + 1)))
-    });
-    let own = own.collect::<Result<Vec<_>>>()?;
+    let (mut definitions, mut own) = (Vec::new(), Vec::new());
+    for (index, table) in pipeline.train.model.iter().enumerate() {
+        let refuse = || refuse(format!("[[train.model]] number {}", index + 1));
+        let definition = parse::<Definition>(table.clone()).map_err(refuse())?.inheriting(&definitions);
+        own.push(definition.clone().entry(pipeline).map_err(refuse())?);
+        definitions.push(definition);
+    }
     let chosen = chosen(pipeline, &own)?.into_iter().map(|definition| definition.entry(pipeline));
     let mut entries = chosen.collect::<Result<Vec<_>, _>>().map_err(refuse("[train.preprocess]".into()))?;
     for entry in own {
@@ -105,6 +107,19 @@ fn chosen(pipeline: &Pipeline, own: &[Entry]) -> Result<Vec<Definition>> {
 }
 
 impl Definition {
+    /// A model that is `like` an earlier one of the pipeline starts from its settings and preprocessing.
+    fn inheriting(self, earlier: &[Self]) -> Self {
+        let Some(parent) = earlier.iter().find(|parent| self.like.as_ref() == Some(&parent.name)) else {
+            return self;
+        };
+        Self {
+            like: parent.like.clone(),
+            settings: overlaid(parent.settings.clone(), &self.settings),
+            preprocess: overlaid(parent.preprocess.clone(), &self.preprocess),
+            ..self
+        }
+    }
+
     fn entry(self, pipeline: &Pipeline) -> Result<Entry, String> {
         let like = self.like.as_deref().map(preset).transpose()?;
         let model = self.model(like.as_ref(), pipeline)?;
@@ -144,8 +159,6 @@ impl Definition {
     }
 
     fn model(&self, like: Option<&Preset<Settings>>, pipeline: &Pipeline) -> Result<Model, String> {
-        let overlaid =
-            |base: Table, changes: &Table| base.into_iter().chain(changes.clone()).collect::<Table>();
         let base = match like {
             Some(preset) => serde_json::json!(preset.settings),
             None if self.settings.contains_key("family") => serde_json::json!({}),
@@ -168,6 +181,10 @@ impl Definition {
         model.tune = tune;
         Ok(model)
     }
+}
+
+fn overlaid(base: Table, changes: &Table) -> Table {
+    base.into_iter().chain(changes.clone()).collect()
 }
 
 fn preset(name: &str) -> Result<Preset<Settings>, String> {

@@ -16,11 +16,39 @@ pub struct Splits {
     pub leave_one_group_out: bool,
     /// Unshuffled folds take each class's rows in the order of the table.
     pub shuffle: bool,
+    /// A flattering protocol to show beside the estimate. The verdict never rests on it.
+    pub best_of: Option<BestOf>,
+}
+
+/// Some random rows are set aside, whatever their subjects. The rest make as many folds as there are
+/// fits, each fit leaves one out, and the best score on some of the rows set aside is reported.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct BestOf {
+    pub fits: usize,
+    /// How many rows are set aside.
+    pub aside: usize,
+    /// How many of those are scored.
+    pub scored: usize,
+}
+
+impl BestOf {
+    /// The scheme of the fits. Its score is their mean.
+    pub const SCHEME: &str = "each-fit";
+    /// What the best fit's score is listed under.
+    pub const BEST: &str = "best-fit";
 }
 
 impl Default for Splits {
     fn default() -> Self {
-        Self { folds: 5, repeats: None, holdout: None, leave_one_group_out: false, shuffle: true }
+        Self {
+            folds: 5,
+            repeats: None,
+            holdout: None,
+            leave_one_group_out: false,
+            shuffle: true,
+            best_of: None,
+        }
     }
 }
 
@@ -41,6 +69,12 @@ impl Splits {
             return Err(
                 "unshuffled and leave-one-group-out folds are the same every time; set repeats to 1".into()
             );
+        }
+        if self
+            .best_of
+            .is_some_and(|best_of| best_of.fits < 2 || !(1..=best_of.aside).contains(&best_of.scored))
+        {
+            return Err("best_of needs at least 2 fits, and from 1 to `aside` rows that are scored".into());
         }
         match self.holdout {
             Some(_) if !self.shuffle => {

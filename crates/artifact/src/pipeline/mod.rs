@@ -10,6 +10,7 @@ mod hadamard;
 mod load;
 mod report;
 mod search;
+mod snippets;
 mod source;
 mod table;
 mod train;
@@ -29,6 +30,7 @@ use schemars::JsonSchema;
 pub use search::*;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
+pub use snippets::*;
 pub use source::*;
 pub use table::*;
 pub use train::*;
@@ -57,6 +59,9 @@ pub struct Pipeline {
     /// Tables to cut from a Hadamard matrix.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub hadamard: Vec<HadamardSource>,
+    /// Eye-tracking studies to simulate.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub snippets: Vec<SnippetsSource>,
     /// Pairs of tables to tell apart. Each is a task.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub differ: Vec<DifferSource>,
@@ -76,6 +81,7 @@ impl Default for Pipeline {
             search: Vec::new(),
             cohort: Vec::new(),
             hadamard: Vec::new(),
+            snippets: Vec::new(),
             differ: Vec::new(),
             splits: Splits::default(),
             train: Train::default(),
@@ -94,6 +100,7 @@ impl Pipeline {
             .chain(each(&self.table))
             .chain(each(&self.search))
             .chain(each(&self.hadamard))
+            .chain(each(&self.snippets))
             .chain(each(&self.differ))
     }
 

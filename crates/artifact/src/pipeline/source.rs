@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::Transform;
+use super::{SequenceColumns, Transform};
 
 /// A table to import, or a simulator.
 pub(super) trait Source {
@@ -29,6 +29,8 @@ pub struct TaskPlan {
     pub positive: Option<String>,
     /// A column, or `none`. Unset, the audit decides.
     pub group: Option<String>,
+    /// Set where gen made each row from a sequence, and kept its steps.
+    pub sequence: Option<SequenceColumns>,
     pub drop: Vec<String>,
     pub keep: Vec<String>,
     pub transforms: Vec<Transform>,

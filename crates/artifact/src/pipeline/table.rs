@@ -21,6 +21,8 @@ pub struct TableSource {
     pub positive: Option<String>,
     /// The column that names each row's subject, or "none". By default the audit looks for one.
     pub group: Option<String>,
+    /// For a long table with a row for each step of a sequence.
+    pub sequence: Option<SequenceColumns>,
     /// Columns that are not predictors.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub drop: Vec<String>,
@@ -85,6 +87,15 @@ pub enum Kind {
     Category,
 }
 
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SequenceColumns {
+    /// The column that names each row's sequence.
+    pub id: String,
+    /// The column that orders a sequence's steps.
+    pub step: String,
+}
+
 impl TableSource {
     /// The name of the task, and of its table in gen.
     pub fn name(&self) -> String {
@@ -108,6 +119,7 @@ impl Source for TableSource {
             target: self.target.clone(),
             positive: self.positive.clone(),
             group: self.group.clone(),
+            sequence: self.sequence.clone(),
             drop: self.drop.clone(),
             keep: self.keep.clone(),
             transforms: self.transform.clone(),

@@ -8,6 +8,11 @@ pub fn table_path(name: &str) -> String {
     format!("gen/tables/{}.parquet", file_name(name))
 }
 
+/// Where the steps of a table's sequences lie.
+pub fn sequences_path(name: &str) -> String {
+    format!("gen/sequences/{}.parquet", file_name(name))
+}
+
 record! {
     /// Something that a simulator knows about a task, or measured on a table.
     Truth in "gen/truths.parquet" {

@@ -24,7 +24,7 @@ struct Donors {
 
 impl Imputer {
     pub fn fit(settings: &Preprocess, x: &Matrix, categorical: &[bool]) -> Self {
-        let known = |j: usize| x.column(j).filter(|value| !value.is_nan()).collect::<Vec<_>>();
+        let known = |j: usize| x.column(j).filter(|value| value.is_finite()).collect::<Vec<_>>();
         let typical = |j: usize| match known(j) {
             values if values.is_empty() => 0.0,
             values if categorical[j] || settings.impute == Impute::Mode => mode(values),

@@ -3,6 +3,7 @@
 
 mod impute;
 mod levels;
+pub(crate) mod patterns;
 mod pca;
 mod ranking;
 mod settings;
@@ -15,7 +16,7 @@ use seed::Seed;
 use serde::{Deserialize, Serialize};
 pub use settings::{ClassWeights, Coding, Impute, Preprocess, Ranking};
 
-use crate::{Features, Inputs, Matrix, Scaler, Term};
+use crate::{Features, Inputs, Matrix, Scaler, Sequences, Term};
 
 /// Fitted preprocessing.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -28,6 +29,8 @@ pub struct Preprocessor {
     one_hot: bool,
     scaler: Option<Scaler>,
     pca: Option<Pca>,
+    /// Set for a model that reads sequences: it fills the gaps in their steps.
+    steps: Option<Imputer>,
 }
 
 /// What a column of [`Inputs::dense`] is, in terms of the features.
@@ -49,12 +52,19 @@ impl Preprocessor {
         labels: &[u32],
         seed: Seed,
     ) -> (Self, Inputs) {
-        let Features { mut values, categorical } = features;
+        let Features { mut values, categorical, sequences, summaries } = features;
+        let unused = if settings.summaries && sequences.is_none() { Vec::new() } else { summaries };
+        let steps = sequences
+            .as_ref()
+            .map(Sequences::steps)
+            .map(|steps| Imputer::fit(&Preprocess::default(), steps, &vec![false; steps.columns()]));
         let fit_levels = |j: usize| categorical[j].then(|| Levels::fit(values.column(j), settings.rare));
         let levels: Vec<_> = (0..values.columns()).map(fit_levels).collect();
         recode(&levels, &mut values);
         let imputer = Imputer::fit(settings, &values, &categorical);
-        let is_offered = |j: &usize| settings.subset.as_ref().is_none_or(|subset| subset.contains(j));
+        let is_offered = |j: &usize| {
+            !unused.contains(j) && settings.subset.as_ref().is_none_or(|subset| subset.contains(j))
+        };
         let mut selected: Vec<usize> = (0..values.columns()).filter(is_offered).collect();
         if let Some(top) = settings.top.filter(|&top| top < selected.len()) {
             let x = imputer.filled(&values).as_ref().unwrap_or(&values).take_columns(&selected);
@@ -63,7 +73,7 @@ impl Preprocessor {
             selected = best.into_iter().map(|place| selected[place]).collect();
         }
         let one_hot = settings.coding == Coding::OneHot;
-        let mut fitted = Self { levels, imputer, selected, one_hot, scaler: None, pca: None };
+        let mut fitted = Self { levels, imputer, selected, one_hot, scaler: None, pca: None, steps };
         let mut inputs = fitted.fill_and_select(values);
         if settings.standardise {
             fitted.scaler = Some(Scaler::fit(&inputs.dense, &fitted.selected_terms()));
@@ -73,14 +83,26 @@ impl Preprocessor {
             let numbers = fitted.selected_terms().into_iter().filter(|term| term.level.is_none());
             fitted.pca = Pca::fit(&inputs.dense, numbers.map(|term| term.predictor).collect(), amount);
         }
-        let inputs = fitted.encode(fitted.project(inputs));
+        let inputs =
+            Inputs { sequences: fitted.fill_steps(sequences), ..fitted.encode(fitted.project(inputs)) };
         (fitted, inputs)
     }
 
     pub fn apply(&self, features: Features) -> Inputs {
         let mut values = features.values;
         recode(&self.levels, &mut values);
-        self.encode(self.project(self.standardise(self.fill_and_select(values))))
+        let inputs = self.encode(self.project(self.standardise(self.fill_and_select(values))));
+        Inputs { sequences: self.fill_steps(features.sequences), ..inputs }
+    }
+
+    fn fill_steps(&self, sequences: Option<Sequences>) -> Option<Sequences> {
+        let (imputer, mut sequences) = self.steps.as_ref().zip(sequences)?;
+        let steps = sequences.steps_mut();
+        recode(&vec![None; steps.columns()], steps);
+        if let Some(filled) = imputer.filled(steps) {
+            *steps = filled;
+        }
+        Some(sequences)
     }
 
     /// What each column of [`Inputs::dense`] is.

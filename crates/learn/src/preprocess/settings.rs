@@ -30,6 +30,12 @@ pub struct Preprocess {
     /// Replace the numbers by principal components: a count of them, or below 1 the share of the
     /// variance to keep.
     pub pca: Option<f64>,
+    /// Whether models that cannot read sequences get summaries of them.
+    pub summaries: bool,
+    /// Pattern reduction: train on this share of each class's rows.
+    pub reduce: Option<f64>,
+    /// Add noise of this many standard deviations to the training rows' numbers.
+    pub noise: Option<f64>,
     /// "balanced", or the weight of a row of each named class; the others weigh 1.
     pub class_weights: Option<ClassWeights>,
     /// The cost of each mistake, as `costs.TRUTH.PREDICTED`; the others cost 1.
@@ -48,6 +54,9 @@ impl Default for Preprocess {
             ranking: Ranking::Anova,
             standardise: false,
             pca: None,
+            summaries: true,
+            reduce: None,
+            noise: None,
             class_weights: None,
             costs: BTreeMap::new(),
         }
@@ -102,6 +111,14 @@ impl Preprocess {
         require(
             self.pca.is_none_or(is_amount),
             "pca must be a share of the variance, such as 0.95, or a count",
+        )?;
+        require(
+            self.reduce.is_none_or(|share| share > 0.0 && share <= 1.0),
+            "reduce must be a share, such as 0.5",
+        )?;
+        require(
+            self.noise.is_none_or(|sd| (0.0..=100.0).contains(&sd)),
+            "noise must be from 0 to 100 standard deviations",
         )?;
         let is_positive = |x: &f64| x.is_finite() && *x > 0.0;
         require(

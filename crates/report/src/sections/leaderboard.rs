@@ -1,5 +1,6 @@
 //! Every model's scores on one task.
 
+use artifact::pipeline::BestOf;
 use artifact::records::{Fit, SchemeScore, Score, Standing};
 use artifact::{EXTERNAL, MAJORITY, Result};
 
@@ -110,7 +111,13 @@ fn every_metric(task: &TaskResults, standings: &[Standing], scores: &[Score]) ->
 pub fn schemes(task: &TaskResults) -> Result<Section> {
     let (results, standings, scores) = (task.results, task.standings()?, task.read::<SchemeScore>()?);
     let mut section = Section::new("Other splits");
-    for (scheme, scores) in grouped(scores.iter(), |score| &*score.scheme) {
+    if let Some(protocol) = results.run.pipeline.splits.best_of {
+        section.add(best_of(task, protocol, &standings, &scores));
+    }
+    for (scheme, scores) in grouped(
+        scores.iter().filter(|score| ![BestOf::SCHEME, BestOf::BEST].contains(&&*score.scheme)),
+        |score| &*score.scheme,
+    ) {
         let caption = match scheme {
             EXTERNAL => "Scores on the external table, after training on all labelled rows.".into(),
             _ => format!("Scores under the scheme {scheme}."),
@@ -138,4 +145,30 @@ pub fn schemes(task: &TaskResults) -> Result<Section> {
         }
     }
     Ok(section)
+}
+
+fn best_of(
+    task: &TaskResults,
+    BestOf { fits, scored, .. }: BestOf,
+    standings: &[Standing],
+    scores: &[SchemeScore],
+) -> Table {
+    let style = task.results.style(task.metric());
+    let under = |scheme: &str, row: &Standing| {
+        let score =
+            scores.iter().find(|s| s.scheme == scheme && s.model == row.model && s.metric == task.metric());
+        Cell::number(score.and_then(|score| score.value), style)
+    };
+    let heading = format!("On {scored} rows set aside");
+    let caption = format!(
+        "{} by cross-validation, beside the best of {fits} fits.",
+        task.results.heading(task.metric())
+    );
+    Table::of("best-of", caption, standings)
+        .column("Model", |row| Cell::from(&*row.model))
+        .column("Cross-validated", |row| Cell::number(row.value, style))
+        .column_under(&heading, "Mean fit", |row| under(BestOf::SCHEME, row))
+        .column_under(&heading, "Best fit", |row| under(BestOf::BEST, row))
+        .notes(["The best fit is chosen on the rows that score it, and those may share subjects with its training rows."])
+        .into()
 }

@@ -47,6 +47,7 @@ impl Refit<'_> {
             ignored: ignored.filter(|name| !plan.drop.contains(name)).collect(),
             predictors: self.data.predictors.iter().enumerate().map(predictor).collect(),
             calibration: has_margins.then(|| self.calibrate(entry)).transpose()?,
+            sequences: self.data.layout.clone(),
             transforms: plan.transforms,
             trained,
         })

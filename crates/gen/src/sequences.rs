@@ -1,0 +1,12 @@
+//! Writing a long table as its sequences' rows and their steps.
+
+use artifact::records::sequences_path;
+use artifact::{Output, Result, Table};
+use table::sequences::{Collapsed, Layout};
+
+/// Writes the steps of the table `name`, and returns its rows.
+pub(crate) fn collapse(output: &Output, name: &str, layout: &Layout, long: &Table) -> Result<Table> {
+    let Collapsed { rows, steps } = layout.collapse(long)?;
+    output.write_table(&sequences_path(name), &steps)?;
+    Ok(rows)
+}
