@@ -29,7 +29,8 @@ simple simple_crlf utf8"""
 PARQUET = """alltypes_dictionary alltypes_plain alltypes_plain.snappy alltypes_tiny_pages byte_array_decimal
 byte_stream_split.zstd datapage_v2.snappy delta_binary_packed delta_byte_array delta_encoding_optional_column
 delta_length_byte_array fixed_length_decimal float16_nonzeros_and_nans hadoop_lz4_compressed int32_decimal
-int32_with_null_pages int64_decimal lz4_raw_compressed rle_boolean_encoding"""
+int32_with_null_pages int64_decimal lz4_raw_compressed rle_boolean_encoding
+byte_stream_split_extended.gzip concatenated_gzip_members"""
 
 
 def imported(run):
@@ -107,3 +108,8 @@ def test_a_mistyped_target_gets_the_nearest_name(bakeoff, data, tmp_path):
     )
     assert result.returncode == 2
     assert "did you mean `species`" in result.stderr
+
+
+def test_sparks_timestamps_keep_their_years(read, data):
+    years = read(data / "formats/parquet/int96_from_spark.parquet", "a").a.dt.year
+    assert years.dropna().tolist()[:4] == [2024, 2024, 9999, 2024]

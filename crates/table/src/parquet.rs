@@ -3,10 +3,14 @@
 use std::fs::File;
 use std::panic::{self, UnwindSafe};
 use std::path::Path;
+use std::sync::Arc;
 
 use artifact::Values;
 use parquet::arrow::ArrowWriter;
-use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
+use parquet::arrow::arrow_reader::{
+    ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder,
+};
+use parquet::basic::Type;
 use parquet::errors::ParquetError;
 use polars::prelude::{ArrowDataType, Column, DataType, ParquetReader, PolarsResult, SerReader, TimeUnit};
 use rayon::prelude::*;
@@ -24,8 +28,21 @@ pub fn gather(path: &Path) -> Result<Gathered> {
     let metadata =
         guarded(|| Ok(ParquetReader::new(clone(&file)?).get_metadata().map_err(damaged)?.clone()))?;
     limits::check(metadata.num_rows, metadata.schema().fields().len())?;
-    guarded(|| read(&file))
-        .or_else(|cause| guarded(|| read(&plain_copy(&file).map_err(damaged)?)).or(Err(cause)))
+    let through_a_copy = || guarded(|| read(&plain_copy(&file).map_err(damaged)?));
+    if guarded(|| Ok(int96_columns(&file))).is_ok_and(|columns| !columns.is_empty()) {
+        return through_a_copy();
+    }
+    guarded(|| read(&file)).or_else(|cause| through_a_copy().or(Err(cause)))
+}
+
+/// Spark's old timestamps. polars reads them as nanoseconds, which end in the year 2262.
+fn int96_columns(file: &File) -> Vec<String> {
+    let metadata = ArrowReaderMetadata::load(file, ArrowReaderOptions::new());
+    let columns = metadata.iter().flat_map(|metadata| metadata.parquet_schema().columns());
+    columns
+        .filter(|column| column.physical_type() == Type::INT96)
+        .map(|column| column.path().string())
+        .collect()
 }
 
 /// Both libraries panic on some damaged files.
@@ -35,7 +52,16 @@ fn guarded<T>(work: impl FnOnce() -> Result<T> + UnwindSafe) -> Result<T> {
 
 /// The same table in plain encodings. polars lacks a few rare ones, which Apache's own reader has.
 fn plain_copy(file: &File) -> Result<File, ParquetError> {
-    let batches = ParquetRecordBatchReaderBuilder::try_new(file.try_clone()?)?;
+    let (metadata, int96) =
+        (ArrowReaderMetadata::load(file, ArrowReaderOptions::new())?, int96_columns(file));
+    let microseconds = arrow_schema::DataType::Timestamp(arrow_schema::TimeUnit::Microsecond, None);
+    let fields = metadata.schema().fields().iter().map(|field| match int96.contains(field.name()) {
+        true => Arc::new(field.as_ref().clone().with_data_type(microseconds.clone())),
+        false => Arc::clone(field),
+    });
+    let options = ArrowReaderOptions::new()
+        .with_schema(Arc::new(arrow_schema::Schema::new(fields.collect::<Vec<_>>())));
+    let batches = ParquetRecordBatchReaderBuilder::try_new_with_options(file.try_clone()?, options)?;
     let mut writer = ArrowWriter::try_new(tempfile::tempfile()?, batches.schema().clone(), None)?;
     for batch in batches.build()? {
         writer.write(&batch?)?;

@@ -5,7 +5,7 @@ use artifact::records::{Fit, SchemeScore, Score, Standing};
 use artifact::{EXTERNAL, MAJORITY, Result};
 
 use super::Detail;
-use crate::document::{Cell, Figure, Section, Table, Tone};
+use crate::document::{Block, Cell, Figure, Section, Table, Tone};
 use crate::figure::{self, Estimate};
 use crate::groups::{distinct, grouped};
 use crate::results::TaskResults;
@@ -152,7 +152,7 @@ fn best_of(
     BestOf { fits, scored, .. }: BestOf,
     standings: &[Standing],
     scores: &[SchemeScore],
-) -> Table {
+) -> Block {
     let style = task.results.style(task.metric());
     let under = |scheme: &str, row: &Standing| {
         let score =
