@@ -67,3 +67,7 @@ dist: build
     cp scripts/slurm.sh "$staging/$name/scripts"
     tar -czf "dist/$name.tar.gz" -C "$staging" "$name"
     echo "dist/$name.tar.gz"
+
+# Measure the verdict's error rates on simulated tables; docs/verdict.md explains the cases
+calibration *args:
+    cargo run --release --locked --package bakeoff-calibration -- "$@"
