@@ -1,11 +1,9 @@
 //! What the winner relies on, and a simple model that does as well.
 
-use std::collections::HashSet;
-
 use artifact::Result;
-use artifact::records::{Coefficient, Dependence, Descriptive, Importance, TreeNode};
+use artifact::records::{Coefficient, Dependence, Importance, TreeNode};
 
-use super::SMALLEST_GROUP;
+use super::levels::Levels;
 use crate::document::{Block, Cell, Figure, Section, Table, Tone};
 use crate::figure::{self, Axis, Estimate, Mark, Pen, Plot, Series};
 use crate::groups::grouped;
@@ -45,11 +43,9 @@ pub fn importance(task: &TaskResults) -> Result<Section> {
         .column("SD", |row| Cell::number(row.sd, Style::Decimals(4)));
         section.add(Section::new("Importance as a table").with(table));
     }
-    let descriptives = task.read::<Descriptive>()?;
-    let common = descriptives.iter().filter(|row| row.level.is_some() && row.n >= SMALLEST_GROUP);
-    let common: HashSet<_> = common.map(|row| (&row.column, &row.level)).collect();
+    let levels = Levels::of(task)?;
     let is_shown =
-        |point: &&Dependence| point.level.is_none() || common.contains(&(&point.column, &point.level));
+        |point: &&Dependence| point.level.as_ref().is_none_or(|level| levels.is_common(&point.column, level));
     let columns = grouped(dependence.iter().filter(is_shown), |point| &*point.column);
     section.add(
         columns.iter().take(6).filter_map(|(_, points)| partial_dependence(task, points)).collect::<Vec<_>>(),
@@ -104,14 +100,22 @@ fn partial_dependence(task: &TaskResults, points: &[&Dependence]) -> Option<Figu
 }
 
 pub fn simple_model(task: &TaskResults) -> Result<Section> {
-    let (coefficients, nodes) = (task.read::<Coefficient>()?, task.read::<TreeNode>()?);
+    let (levels, coefficients) = (Levels::of(task)?, task.read::<Coefficient>()?);
+    let mut nodes = task.read::<TreeNode>()?.to_vec();
+    for condition in nodes.iter_mut().filter_map(|node| node.condition.as_mut()) {
+        *condition = levels.masked(condition).unwrap_or_else(|| condition.clone());
+    }
     let mut section = Section::new("A simple model");
     let folded = |rows: usize, title: String, table: Block| match rows {
         0..=20 => table,
         _ => Section::new(title).with(table).into(),
     };
     for (model, rows) in grouped(coefficients.iter(), |row| &*row.model) {
-        section.add(folded(rows.len(), format!("The coefficients of {model}"), weights(model, &rows)));
+        section.add(folded(
+            rows.len(),
+            format!("The coefficients of {model}"),
+            weights(model, &rows, &levels),
+        ));
     }
     for (model, nodes) in grouped(nodes.iter(), |node| &*node.model) {
         section.add(folded(nodes.len(), format!("The rules of {model}"), tree(model, &nodes)));
@@ -120,12 +124,12 @@ pub fn simple_model(task: &TaskResults) -> Result<Section> {
         .introduced("A model that can be read and cannot be told apart from the leader, fitted on all rows."))
 }
 
-fn weights(model: &str, coefficients: &[&Coefficient]) -> Block {
+fn weights(model: &str, coefficients: &[&Coefficient], levels: &Levels) -> Block {
     const MOST_CLASSES: usize = 8;
     let terms = grouped(coefficients.iter().copied(), |row| &*row.term);
     let caption = format!("Coefficients of {model}, per unit of each term.");
-    let mut table =
-        Table::of(format!("coefficients-{model}"), caption, &terms).column("Term", |(term, _)| *term);
+    let mut table = Table::of(format!("coefficients-{model}"), caption, &terms)
+        .column("Term", |(term, _)| levels.masked(term).unwrap_or_else(|| term.to_string()));
     let classes = &terms[0].1;
     for Coefficient { class, .. } in classes.iter().take(MOST_CLASSES) {
         table = table.column_under("Class", class, |(_, rows)| {

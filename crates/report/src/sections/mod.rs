@@ -8,6 +8,7 @@ mod data;
 mod explanation;
 mod findings;
 mod leaderboard;
+mod levels;
 mod methods;
 mod overview;
 mod profiles;
