@@ -41,6 +41,9 @@ def test_predictions_agree_ties_aside(bakeoff, data, tmp_path, table, target):
             if name == "discriminant-quadratic":
                 # The benchmark's peer shrinks the covariances.
                 model.set_params(solver="svd", shrinkage=None, tol=0)
+            if name.startswith("svm"):
+                # Otherwise a tied vote goes to the first class.
+                model.set_params(svc__break_ties=True)
             try:
                 theirs = np.array(task.classes)[model.fit(task.x[train], task.y[train]).predict(task.x[test])]
             except np.linalg.LinAlgError:

@@ -49,7 +49,7 @@ fn a_run_killed_at_any_moment_resumes_to_the_same_results() {
 #[test]
 fn a_write_that_fails_leaves_nothing_that_looks_finished() {
     let scratch = with_undisturbed_run();
-    for blocks in [8, 400] {
+    for blocks in [8, 100] {
         let script = format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" run study.toml --out full");
         let mut shell = std::process::Command::new("sh");
         let output = shell

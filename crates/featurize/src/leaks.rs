@@ -38,7 +38,8 @@ pub fn report(table: &Table, plan: &TaskPlan, labels: &Labels, roles: &Roles, fi
     findings.add_each(Finding::GIVES_LABEL, giving_label(&predictors, labels, units.len()));
     findings.add_each("missingness", telling_blanks(&predictors, labels, &units));
     let copies = copies(row_hashes(&predictors, &labels.codes));
-    if copies > 0 {
+    // A simulator draws each row afresh, so its duplicates are no copies.
+    if copies > 0 && !plan.synthetic {
         let message = format!(
             "{} an earlier one in the label and every predictor; if these are copies, remove them, since a \
              copy of a test row flatters the models that memorise",

@@ -55,13 +55,30 @@ pub fn drop_unlabelled(table: &mut Table, target: &str) -> Result<usize> {
 }
 
 fn report_undefined(table: &Table, plan: &TaskPlan, findings: &mut Findings) {
-    let added: Vec<_> = plan.transforms.iter().flat_map(transform::adds).collect();
-    let undefined = added.iter().filter_map(|name| {
-        let count = missing(&table.column(name)?.values);
-        let message = format!("{} is undefined, and so missing, in {}", named(name), counted(count, "row"));
-        (count > 0).then_some((name.as_str(), message))
-    });
-    findings.add_each("undefined", undefined.collect());
+    let mut undefined = Vec::new();
+    for step in &plan.transforms {
+        let (sources, added) = (transform::reads(step), transform::adds(step));
+        // A logarithm has one source each, and a ratio has two.
+        for (name, sources) in added.iter().zip(sources.chunks((sources.len() / added.len().max(1)).max(1))) {
+            let values =
+                |name: &String| table.column(transform::name_in_run(name)).map(|column| &column.values);
+            let (Some(result), sources) =
+                (values(name), sources.iter().filter_map(values).collect::<Vec<_>>())
+            else {
+                continue;
+            };
+            let is_new_gap =
+                |&row: &usize| result.is_missing(row) && !sources.iter().any(|source| source.is_missing(row));
+            let count = (0..table.rows()).filter(is_new_gap).count();
+            let message =
+                format!("{} is undefined, and so missing, in {}", named(name), counted(count, "row"));
+            undefined.extend((count > 0).then(|| (name.clone(), message)));
+        }
+    }
+    findings.add_each(
+        "undefined",
+        undefined.iter().map(|(name, message)| (name.as_str(), message.clone())).collect(),
+    );
 }
 
 pub fn missing(values: &Values) -> usize {

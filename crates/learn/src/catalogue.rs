@@ -32,10 +32,12 @@ pub const CLASSIC: [&str; 25] = [
 ];
 
 /// What runs when no models are named: diverse, strong and quick.
-pub const DEFAULT: [&str; 8] = [
+pub const DEFAULT: [&str; 10] = [
     "tree-medium",
     "discriminant-linear",
+    "discriminant-quadratic",
     "logistic",
+    "efficient-logistic",
     "bayes-gaussian",
     "svm-gaussian-medium",
     "knn-weighted",

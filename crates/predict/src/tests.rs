@@ -38,6 +38,11 @@ fn saved(settings: Settings) -> SavedModel {
     }
 }
 
+/// The LSTM needs a long table, and has tests of its own.
+fn presets() -> impl Iterator<Item = learn::Preset<Settings>> {
+    Settings::presets().into_iter().filter(|preset| preset.name != "lstm")
+}
+
 fn tree() -> SavedModel {
     saved(catalogue::preset("tree-coarse").unwrap().settings)
 }
@@ -56,7 +61,7 @@ fn predict(model: &SavedModel, text: &str) -> Result<String> {
 
 #[test]
 fn every_model_predicts_the_same_bits_after_saving_and_loading() {
-    for preset in Settings::presets() {
+    for preset in presets() {
         let before = saved(preset.settings);
         let after = SavedModel::from_file(&before.to_file().unwrap(), Path::new("model")).unwrap();
         let [before, after] = [before, after].map(|model| model.predict(dataset().features).unwrap());
@@ -95,7 +100,7 @@ fn words_in_place_of_an_input_of_numbers_are_refused() {
 
 #[test]
 fn every_model_predicts_and_flags_unseen_levels_and_wild_values() {
-    for preset in Settings::presets() {
+    for preset in presets() {
         let output =
             predict(&saved(preset.settings), "dose,site\n61,north\n1e300,south\n5,west\n,south\n").unwrap();
         let flags: Vec<_> = output.lines().filter_map(|line| line.rsplit(',').next()).collect();

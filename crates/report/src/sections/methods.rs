@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use artifact::pipeline::Adjustment;
 use artifact::records::{
     ColumnRole, Comparison, CurvePoint, Dependence, Importance, Model, Standing, Task, Trial,
 };
@@ -198,6 +199,14 @@ impl Methods<'_> {
         if self.shows(|point: &CurvePoint| point.curve == super::curves::DECISION)? {
             sentences.push(format!("Decision curves show net benefit{}.", self.cite(citations::VICKERS)));
         }
+        let damages: Vec<_> =
+            self.results.run.pipeline.evaluate.stress.iter().map(|damage| damage.name()).collect();
+        if !damages.is_empty() {
+            sentences.push(format!(
+                "We repeated the first folds with the predictors damaged ({}), at three strengths each.",
+                listed(&damages)
+            ));
+        }
         let mut explanations = Vec::new();
         if self.shows(|_: &Importance| true)? {
             explanations
@@ -239,7 +248,12 @@ impl Methods<'_> {
             ));
         }
         if is_adjusted {
-            sentences.push(format!("Adjusted p-values are Holm's{}.", self.cite(citations::HOLM)));
+            let analyses = &self.results.run.pipeline.evaluate.analysis;
+            let other = match analyses.iter().any(|analysis| analysis.adjust != Adjustment::Holm) {
+                true => ", or Benjamini and Hochberg's in the analyses that ask for those",
+                false => "",
+            };
+            sentences.push(format!("Adjusted p-values are Holm's{}{other}.", self.cite(citations::HOLM)));
         }
         Ok(sentences)
     }
