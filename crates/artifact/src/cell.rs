@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use arrow_array::builder::{ListBuilder, StringBuilder};
+use arrow_array::builder::{ListBuilder, PrimitiveBuilder, StringBuilder};
 use arrow_array::cast::AsArray;
-use arrow_array::types::{Float64Type, Int64Type};
+use arrow_array::types::{Float32Type, Float64Type, Int64Type, UInt32Type};
 use arrow_array::{
     Array, ArrayRef, BinaryArray, BooleanArray, Float64Array, Int64Array, RecordBatch, StringArray,
 };
@@ -56,6 +56,29 @@ impl Cell for Vec<String> {
         Some(array.as_list_opt::<i32>()?.iter().map(|list| list.and_then(strings)).collect())
     }
 }
+
+macro_rules! list_cell {
+    ($type:ty, $arrow:ty) => {
+        impl Cell for Vec<$type> {
+            fn to_array<'a>(cells: impl Iterator<Item = Option<&'a Self>>) -> ArrayRef {
+                let mut lists = ListBuilder::new(PrimitiveBuilder::<$arrow>::new());
+                for cell in cells {
+                    lists.values().append_slice(cell.map_or(&[], Vec::as_slice));
+                    lists.append(cell.is_some());
+                }
+                Arc::new(lists.finish())
+            }
+
+            fn from_array(array: &dyn Array) -> Option<Vec<Option<Self>>> {
+                let numbers = |list: ArrayRef| Some(list.as_primitive_opt::<$arrow>()?.values().to_vec());
+                Some(array.as_list_opt::<i32>()?.iter().map(|list| list.and_then(numbers)).collect())
+            }
+        }
+    };
+}
+
+list_cell!(u32, UInt32Type);
+list_cell!(f32, Float32Type);
 
 impl<T: Cell> Cell for Option<T> {
     fn to_array<'a>(cells: impl Iterator<Item = Option<&'a Self>>) -> ArrayRef {

@@ -58,7 +58,9 @@ pub fn hash(value: &impl Serialize) -> String {
 /// Each stage's hash, in order. Each covers the one before, and only the settings that the stage
 /// reads: a new significance level leaves gen, featurize and train alone.
 pub(crate) fn stage_hashes(pipeline: &Pipeline) -> Result<Vec<String>> {
-    let inputs = pipeline.inputs().into_iter().map(content_hash).collect::<Result<Vec<_>>>()?;
+    let collections = pipeline.collection.iter().map(|source| source.files()).collect::<Result<Vec<_>>>()?;
+    let files = pipeline.inputs().into_iter().chain(collections.iter().flatten().map(|path| path.as_path()));
+    let inputs = files.map(content_hash).collect::<Result<Vec<_>>>()?;
     let mut previous = hash(&(FORMAT_VERSION, env!("CARGO_PKG_VERSION"), pipeline.seed, inputs));
     let chain = Stage::ALL.map(|stage| {
         previous = hash(&(&previous, stage.name(), pipeline.settings_of(stage)));

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::Pipeline;
+use super::{CollectionSource, Pipeline};
 use crate::{Error, Result, nearest};
 
 impl Pipeline {
@@ -34,6 +34,7 @@ impl Pipeline {
             .iter_mut()
             .flat_map(|table| std::iter::once(&mut table.path).chain(&mut table.test))
             .chain(self.differ.iter_mut().flat_map(|differ| &mut differ.paths))
+            .chain(self.collection.iter_mut().flat_map(CollectionSource::paths_mut))
             .chain(&mut self.published)
     }
 
@@ -45,6 +46,7 @@ impl Pipeline {
         self.splits.check()?;
         self.evaluate.check()?;
         self.sources().try_for_each(|source| source.check())?;
+        self.check_ranking()?;
         if self.sources().next().is_none() {
             return Err("the pipeline has no data; add a [[table]] with a path and a target".into());
         }

@@ -2,11 +2,13 @@
 
 mod analysis;
 mod cohort;
+mod collection;
 mod damage;
 mod differ;
 mod evaluate;
 mod featurize;
 mod hadamard;
+mod layout;
 mod load;
 mod report;
 mod search;
@@ -19,11 +21,13 @@ use std::path::{Path, PathBuf};
 
 pub use analysis::*;
 pub use cohort::*;
+pub use collection::*;
 pub use damage::*;
 pub use differ::*;
 pub use evaluate::*;
 pub use featurize::*;
 pub use hadamard::*;
+pub use layout::Layout;
 pub use load::explain;
 pub use report::*;
 use schemars::JsonSchema;
@@ -65,6 +69,9 @@ pub struct Pipeline {
     /// Pairs of tables to tell apart. Each is a task.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub differ: Vec<DifferSource>,
+    /// Collections of documents, queries and judgements. Each is a task, of ranking.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub collection: Vec<CollectionSource>,
     pub splits: Splits,
     pub train: Train,
     pub evaluate: Evaluate,
@@ -83,6 +90,7 @@ impl Default for Pipeline {
             hadamard: Vec::new(),
             snippets: Vec::new(),
             differ: Vec::new(),
+            collection: Vec::new(),
             splits: Splits::default(),
             train: Train::default(),
             evaluate: Evaluate::default(),
@@ -102,6 +110,7 @@ impl Pipeline {
             .chain(each(&self.hadamard))
             .chain(each(&self.snippets))
             .chain(each(&self.differ))
+            .chain(each(&self.collection))
     }
 
     /// The tasks that featurize makes from gen's tables.

@@ -1,6 +1,7 @@
 //! The rows of the run folder's long-form files, one module for each stage that writes them.
 //! Metrics are fractions, not percent.
 
+mod collection;
 mod evaluate;
 mod featurize;
 mod generate;
@@ -8,6 +9,7 @@ mod refit;
 mod report;
 mod train;
 
+pub use collection::*;
 pub use evaluate::*;
 pub use featurize::*;
 pub use generate::*;

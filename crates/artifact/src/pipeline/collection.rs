@@ -1,0 +1,163 @@
+//! `[[collection]]`: documents, queries and judgements, whose task is to rank.
+
+use std::path::PathBuf;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Pipeline, Source, TaskPlan};
+use crate::records::Candidate;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct CollectionSource {
+    /// A folder in BEIR or TREC layout, relative to the pipeline file.
+    pub path: Option<PathBuf>,
+    /// In place of `path`: a LETOR file, which has features and no text.
+    pub letor: Option<PathBuf>,
+    /// In place of `path`: the size of a collection to simulate.
+    pub synthetic: Option<SyntheticCollection>,
+    /// The task's name. The default is the name of the folder or the file.
+    pub name: Option<String>,
+    /// The file of judgements, where the folder has several.
+    pub judgements: Option<PathBuf>,
+    /// Whose stop words and stemmer to use, such as "french", or "none".
+    pub language: String,
+    /// Whether the language's stop words are left out.
+    pub stop_words: bool,
+    /// Whether words are cut to their Snowball stems.
+    pub stem: bool,
+    /// A file with a word and its lemma on each line. Lemmas replace their words before stemming.
+    pub lemmas: Option<PathBuf>,
+    /// How many of BM25's best documents are each query's candidates.
+    pub depth: usize,
+    /// How many irrelevant candidates of each query are drawn to train on. Test queries keep them all.
+    pub negatives: usize,
+    /// The dimensions of latent semantic indexing. With 0 there is none.
+    pub dimensions: usize,
+    /// Who made the data; the report shows it.
+    pub credit: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct SyntheticCollection {
+    pub documents: usize,
+    pub queries: usize,
+    /// How many documents are judged for each query. All the relevant ones are among them.
+    pub judged: usize,
+}
+
+impl Default for CollectionSource {
+    fn default() -> Self {
+        Self {
+            path: None,
+            letor: None,
+            synthetic: None,
+            name: None,
+            judgements: None,
+            language: "english".into(),
+            stop_words: true,
+            stem: true,
+            lemmas: None,
+            depth: 1000,
+            negatives: 100,
+            dimensions: 200,
+            credit: None,
+        }
+    }
+}
+
+impl Default for SyntheticCollection {
+    fn default() -> Self {
+        Self { documents: 2400, queries: 240, judged: 100 }
+    }
+}
+
+impl CollectionSource {
+    pub fn name(&self) -> String {
+        let folder = || self.path.as_ref()?.file_name();
+        let own = folder().or_else(|| self.letor.as_ref()?.file_stem());
+        self.name.clone().unwrap_or_else(|| own.map_or("collection".into(), |own| own.to_string_lossy().into()))
+    }
+
+    pub fn has_text(&self) -> bool {
+        self.letor.is_none()
+    }
+
+    pub(super) fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        [&mut self.path, &mut self.letor, &mut self.judgements, &mut self.lemmas].into_iter().flatten()
+    }
+}
+
+impl Source for CollectionSource {
+    fn tasks(&self) -> Vec<TaskPlan> {
+        vec![TaskPlan {
+            name: self.name(),
+            target: Candidate::TARGET.into(),
+            synthetic: self.synthetic.is_some(),
+            credit: self.credit.clone(),
+            ..TaskPlan::default()
+        }]
+    }
+
+    /// The files' contents count, and their places do not.
+    fn settings(&self) -> serde_json::Value {
+        let mut settings = Self { name: Some(self.name()), ..self.clone() };
+        settings.paths_mut().for_each(PathBuf::clear);
+        serde_json::json!(settings)
+    }
+
+    fn check(&self) -> Result<(), String> {
+        let origins = [self.path.is_some(), self.letor.is_some(), self.synthetic.is_some()];
+        if origins.into_iter().filter(|&is_set| is_set).count() != 1 {
+            return Err("a [[collection]] needs just one of `path`, `letor` and `synthetic`".into());
+        }
+        let size = self.synthetic.unwrap_or_default();
+        let ranges = [
+            ("depth", self.depth, 1, 100_000),
+            ("negatives", self.negatives, 1, 100_000),
+            ("dimensions", self.dimensions, 0, 1000),
+            ("documents", size.documents, 200, 1_000_000),
+            ("queries", size.queries, 5, 10_000),
+            ("judged", size.judged, 1, size.documents.min(1000)),
+        ];
+        match ranges.into_iter().find(|&(_, value, least, most)| !(least..=most).contains(&value)) {
+            Some((name, value, least, most)) => {
+                Err(format!("{name} is {value}; it must be from {least} to {most}"))
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+impl Pipeline {
+    /// Whether its tasks are to rank documents, and not to classify rows.
+    pub fn ranks(&self) -> bool {
+        !self.collection.is_empty()
+    }
+
+    /// Refuses the settings that mean something only for tables.
+    pub(super) fn check_ranking(&self) -> Result<(), String> {
+        if !self.ranks() {
+            return Ok(());
+        }
+        if self.tasks().len() > self.collection.len() {
+            return Err("collections are ranked and tables are classified; compare them in separate runs".into());
+        }
+        let (splits, evaluate) = (&self.splits, &self.evaluate);
+        let settings = [
+            ("repeats", splits.repeats.is_some_and(|repeats| repeats > 1)),
+            ("leave_one_group_out", splits.leave_one_group_out),
+            ("shuffle", !splits.shuffle),
+            ("permutations", evaluate.permutations > 0),
+            ("by", !evaluate.by.is_empty()),
+            ("flatten", evaluate.flatten.is_some()),
+            ("analysis", !evaluate.analysis.is_empty()),
+        ];
+        match settings.into_iter().find(|&(_, is_set)| is_set) {
+            Some((name, _)) => Err(format!("`{name}` is for tables, not collections; leave it out")),
+            None => Ok(()),
+        }
+    }
+}
