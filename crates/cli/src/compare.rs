@@ -2,8 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use artifact::pipeline::{Damage, Evaluate, SequenceColumns, Splits, TableSource, Train, Transform};
-use artifact::{Pipeline, Result, Stage};
+use artifact::pipeline::{
+    CollectionSource, Damage, Evaluate, SequenceColumns, Splits, TableSource, Train, Transform,
+};
+use artifact::{Error, Pipeline, Result, Stage};
 use toml::{Table, Value};
 
 use crate::flags::{ReadFlags, RunFlags, parse_word};
@@ -13,17 +15,18 @@ const EXAMPLES: &str = "\
 Examples:
   bakeoff compare patients.csv --target diagnosis
   bakeoff compare visits.xlsx --target dx --group patient --drop notes --metric auc
-  bakeoff compare train.csv --target y --test hospital-b.csv --models classic,gradient-boosting";
+  bakeoff compare train.csv --target y --test hospital-b.csv --models classic,gradient-boosting
+  bakeoff compare cranfield/ --metric ndcg@10";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// CSV, TSV, Parquet, xlsx, xls, ods, ARFF or LIBSVM files; each is a task
+    /// CSV, TSV, Parquet, xlsx, xls, ods, ARFF or LIBSVM files, or BEIR or TREC folders; each is a task
     #[arg(value_name = "TABLE", required = true)]
     tables: Vec<PathBuf>,
-    /// The column of labels
+    /// The column of labels; a collection's folder or LETOR file takes none
     #[arg(long, value_name = "COL")]
-    target: String,
+    target: Option<String>,
     /// Models, families (svm) and sets (classic, default, all); see `bakeoff models`
     #[arg(long, value_name = "LIST", value_delimiter = ',', default_value = "default")]
     models: Vec<String>,
@@ -42,11 +45,35 @@ pub struct Args {
     #[command(flatten)]
     read: ReadFlags,
     #[command(flatten)]
+    collection: CollectionFlags,
+    #[command(flatten)]
     flags: RunFlags,
 }
 
 #[derive(clap::Args)]
+#[command(next_help_heading = "Collections")]
+#[group(conflicts_with = "target")]
+struct CollectionFlags {
+    /// Whose stop words and stemmer to use, or `none` [default: english]
+    #[arg(long, value_name = "NAME")]
+    language: Option<String>,
+    /// A file with a word and its lemma on each line
+    #[arg(long, value_name = "FILE")]
+    lemmas: Option<PathBuf>,
+    /// The judgements, where the folder has several files of them [default: qrels/test.tsv]
+    #[arg(long, value_name = "FILE")]
+    judgements: Option<PathBuf>,
+    /// How many of BM25's best documents each query has as candidates [default: 1000]
+    #[arg(long, value_name = "N")]
+    depth: Option<usize>,
+    /// How many irrelevant candidates of each query are drawn to train on [default: 100]
+    #[arg(long, value_name = "N")]
+    negatives: Option<usize>,
+}
+
+#[derive(clap::Args)]
 #[command(next_help_heading = "Columns")]
+#[group(requires = "target")]
 struct ColumnFlags {
     /// The column that names each row's subject, or `none` [default: found by the audit]
     #[arg(long, value_name = "COL")]
@@ -83,7 +110,7 @@ struct ColumnFlags {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Scoring")]
 struct ScoringFlags {
-    /// The metric that ranks the models, such as auc, f1 or balanced-accuracy [default: accuracy]
+    /// The metric that ranks the models, such as auc, f1 or balanced-accuracy [default: accuracy, or map]
     #[arg(long, value_name = "NAME")]
     metric: Option<String>,
     /// The number of folds
@@ -99,7 +126,7 @@ struct ScoringFlags {
     #[arg(long, conflicts_with = "folds")]
     leave_one_group_out: bool,
     /// An external table on which the models are scored too
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", requires = "target")]
     test: Option<PathBuf>,
     /// Further statistical tests, such as 5x2cv-f or delong
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
@@ -149,8 +176,12 @@ struct PreprocessFlags {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let mut pipeline = args.pipeline();
+    let mut pipeline = args.pipeline()?;
     pipeline.anchor(Path::new(""));
+    pipeline.name = match &pipeline.tasks()[..] {
+        [first, rest @ ..] if rest.len() > 2 => format!("{}-and-{}-more", first.name, rest.len()),
+        few => few.iter().map(|task| task.name.as_str()).collect::<Vec<_>>().join("-"),
+    };
     stages::check(&pipeline)?;
     let run = stages::create(pipeline, &args.flags, None)?;
     run.write_text("pipeline.toml", &run.pipeline.to_toml()?)?;
@@ -158,17 +189,26 @@ pub fn run(args: Args) -> Result<()> {
 }
 
 impl Args {
-    fn pipeline(&self) -> Pipeline {
-        let table: Vec<_> = self.tables.iter().map(|path| self.source(path)).collect();
+    fn pipeline(&self) -> Result<Pipeline> {
+        let (mut table, mut collection) = (Vec::new(), Vec::new());
+        for path in &self.tables {
+            match &self.target {
+                Some(_) if path.is_dir() => {
+                    let path = path.display();
+                    return Err(Error::input(format!(
+                        "{path} is a folder; name a table's file, or leave out --target if it holds a collection"
+                    )));
+                }
+                Some(target) => table.push(self.source(path, target)),
+                None => collection.push(self.collection.source(path)?),
+            }
+        }
         let ScoringFlags { folds, repeats, holdout, leave_one_group_out, alpha, permutations, .. } =
             self.scoring;
         let repeats = repeats.or(self.tune.then_some(1));
-        Pipeline {
-            name: match &table[..] {
-                [first, _, _, _, ..] => format!("{}-and-{}-more", first.name(), table.len() - 1),
-                few => few.iter().map(TableSource::name).collect::<Vec<_>>().join("-"),
-            },
+        Ok(Pipeline {
             table,
+            collection,
             splits: Splits { folds, repeats, holdout, leave_one_group_out, ..Splits::default() },
             train: Train {
                 models: self.models.clone(),
@@ -191,10 +231,10 @@ impl Args {
                 ..Evaluate::default()
             },
             ..Pipeline::default()
-        }
+        })
     }
 
-    fn source(&self, path: &Path) -> TableSource {
+    fn source(&self, path: &Path, target: &str) -> TableSource {
         let columns = &self.columns;
         let moves =
             [columns.pack.clone().map(Transform::Pack), columns.position.clone().map(Transform::Position)];
@@ -206,7 +246,7 @@ impl Args {
             .chain(columns.ratio.iter().cloned().map(Transform::Ratio));
         TableSource {
             path: path.into(),
-            target: self.target.clone(),
+            target: target.into(),
             positive: columns.positive.clone(),
             group: columns.group.clone(),
             sequence: columns
@@ -222,6 +262,35 @@ impl Args {
             ..TableSource::default()
         }
     }
+}
+
+impl CollectionFlags {
+    fn source(&self, path: &Path) -> Result<CollectionSource> {
+        let is_folder = path.is_dir();
+        if !is_folder && !is_letor(path)? {
+            return Err(Error::input(format!("{}: name the column of labels with --target", path.display())));
+        }
+        let usual = CollectionSource::default();
+        Ok(CollectionSource {
+            path: is_folder.then(|| path.into()),
+            letor: (!is_folder).then(|| path.into()),
+            judgements: self.judgements.clone(),
+            language: self.language.clone().unwrap_or(usual.language.clone()),
+            lemmas: self.lemmas.clone(),
+            depth: self.depth.unwrap_or(usual.depth),
+            negatives: self.negatives.unwrap_or(usual.negatives),
+            ..usual
+        })
+    }
+}
+
+/// Whether one of the first lines has a query in second place.
+fn is_letor(path: &Path) -> Result<bool> {
+    let lines = table::Lines::open(path)
+        .map_err(|cause| Error::input(format!("cannot read {}: {cause}; check the path", path.display())))?;
+    let has_query =
+        |line: table::Line| line.text.split_whitespace().nth(1).is_some_and(|word| word.starts_with("qid:"));
+    Ok(lines.take(100).flatten().any(has_query))
 }
 
 impl PreprocessFlags {

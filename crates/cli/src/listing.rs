@@ -69,7 +69,7 @@ pub fn descriptives(rows: &[Descriptive]) -> String {
 }
 
 /// Aligned columns, without those that are empty throughout.
-fn grid<const N: usize>(heads: [&str; N], mut rows: Vec<[String; N]>) -> String {
+pub fn grid<const N: usize>(heads: [&str; N], mut rows: Vec<[String; N]>) -> String {
     let shown: Vec<_> = (0..N).filter(|&column| rows.iter().any(|row| !row[column].is_empty())).collect();
     rows.insert(0, heads.map(String::from));
     // A cell may hold a line break, or a code that would steer the terminal.
@@ -89,7 +89,7 @@ fn text(cell: &Option<String>) -> String {
 }
 
 /// Four significant digits, and all those before the point.
-fn number(value: Option<f64>) -> String {
+pub fn number(value: Option<f64>) -> String {
     let Some(value) = value else { return String::new() };
     if value != 0.0 && !(1e-4..1e12).contains(&value.abs()) {
         return format!("{value:.3e}");

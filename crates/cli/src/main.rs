@@ -8,6 +8,7 @@ mod init;
 mod listing;
 mod models;
 mod predict;
+mod search;
 mod stages;
 mod test;
 
@@ -32,7 +33,7 @@ Examples:
 #[derive(Parser)]
 #[command(name = "bakeoff", version, after_help = EXAMPLES, max_term_width = 110)]
 enum Command {
-    /// Compare classifiers on your tables, from import to report
+    /// Compare classifiers on your tables, or rankers on a collection, from import to report
     Compare(Box<compare::Args>),
     /// Run a statistical test on your own predictions, scores or measurements
     Test(Box<test::Args>),
@@ -40,6 +41,8 @@ enum Command {
     Differ(Box<differ::Args>),
     /// Predict new rows with the model that a run saved
     Predict(predict::Args),
+    /// Rank a collection's documents for a query
+    Search(search::Args),
     /// List the models, their families and their sets
     Models,
     /// Write a commented pipeline file for a table
@@ -92,6 +95,7 @@ fn dispatch(command: Command) -> Result<()> {
         Command::Test(args) => test::run(*args),
         Command::Differ(args) => differ::run(*args),
         Command::Predict(args) => predict::run(args),
+        Command::Search(args) => search::run(args),
         Command::Models => print(&models::listing()),
         Command::Init(args) => init::run(args),
         Command::Run(args) => args.run(&Stage::ALL),

@@ -5,6 +5,7 @@ use learn::{Learner, Preset, Settings, catalogue, tune};
 const FOOTER: &str = "\
 --models takes models, families and the sets `default`, `classic` and `all`; `majority` always runs.
 --tune adds the tuned model of each family among them, and --models takes those names too.
+A collection takes the rankers too; its `default` is all of them, logistic and gradient-boosting.
 `incremental` is a fact about the method: bakeoff itself always fits anew.
 A pipeline can define further models with any settings; `bakeoff schema` lists the settings.";
 
@@ -17,7 +18,9 @@ pub fn listing() -> String {
         ["family", "tuned", "transparency", "incremental", "settings", "attributes"],
         presets.iter().map(family),
     );
-    format!("{models}\n{families}\n{FOOTER}")
+    let ranker = |preset: Preset<Settings>| [preset.name, preset.description].map(String::from);
+    let rankers = aligned(["ranker", "what it is"], train::rankers::presets().into_iter().map(ranker));
+    format!("{models}\n{families}\n{rankers}\n{FOOTER}")
 }
 
 fn model(preset: &Preset<Settings>) -> [String; 6] {

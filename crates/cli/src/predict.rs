@@ -39,7 +39,9 @@ pub fn run(args: Args) -> Result<()> {
     let run = (!args.run.is_file()).then(|| Run::open(&args.run, options)).transpose()?;
     protect_inputs(&args, run.as_ref())?;
     let model = match &run {
-        Some(run) => choose_model(run, &args)?,
+        Some(run) => {
+            choose_model(run, &choose_task(&run.read()?, args.task.as_deref())?, args.model.as_deref())?
+        }
         None if args.model.is_some() || args.task.is_some() => {
             return Err(Error::input("--model and --task choose within a run; name the run's folder"));
         }
@@ -62,21 +64,21 @@ pub fn run(args: Args) -> Result<()> {
     Ok(())
 }
 
-fn choose_model(run: &Run, args: &Args) -> Result<SavedModel> {
-    let task = choose_task(&run.read()?, args.task.as_deref())?;
-    let path = ModelFile::path(&task);
+/// The saved winner, unless another model is named: that one is fitted now.
+pub fn choose_model(run: &Run, task: &str, name: Option<&str>) -> Result<SavedModel> {
+    let path = ModelFile::path(task);
     let saved = || match run.files(ModelFile::PATH)?.contains(&path) {
         true => SavedModel::load(&run.path(&path)),
         false => Err(Error::input(format!("task `{task}` has no saved model; name one with --model"))),
     };
-    let Some(name) = &args.model else { return saved() };
+    let Some(name) = name else { return saved() };
     match saved() {
-        Ok(saved) if saved.model == *name => Ok(saved),
-        _ => train::refit_model(run, &task, name),
+        Ok(saved) if saved.model == name => Ok(saved),
+        _ => train::refit_model(run, task, name),
     }
 }
 
-fn choose_task(tasks: &[Task], typed: Option<&str>) -> Result<String> {
+pub fn choose_task(tasks: &[Task], typed: Option<&str>) -> Result<String> {
     let names = || tasks.iter().map(|task| task.task.as_str());
     match (typed, tasks) {
         (None, [only]) => Ok(only.task.clone()),

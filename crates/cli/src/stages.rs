@@ -38,6 +38,7 @@ impl PipelineArgs {
 /// Refuses a wrong name or setting before any stage does work.
 pub fn check(pipeline: &Pipeline) -> Result<()> {
     pipeline.check().map_err(Error::input)?;
+    featurize::check(&pipeline.collection)?;
     train::check(pipeline).and(evaluate::check(pipeline))
 }
 

@@ -8,6 +8,7 @@ mod flattened;
 mod out_of_fold;
 mod permutations;
 mod published;
+mod ranking;
 mod schemes;
 mod scores;
 mod stress;
@@ -31,7 +32,11 @@ pub fn run(run: &Run, output: &Output) -> Result<()> {
     let (tasks, models) = (run.read::<Task>()?, run.read::<Model>()?);
     let roles = run.read::<ColumnRole>()?;
     let analysed = comparisons::analyses(run, &tasks)?;
-    let results = tasks.par_iter().map(|task| evaluate(run, task, &models, &roles)).collect::<Vec<_>>();
+    let of_task = |task| match run.pipeline.ranks() {
+        true => ranking::evaluate(run, output, task, &models),
+        false => evaluate(run, task, &models, &roles),
+    };
+    let results = tasks.par_iter().map(of_task).collect::<Vec<_>>();
     let mut results = results.into_iter().collect::<Result<Vec<_>>>()?;
 
     let scores: Vec<_> = results.iter().flat_map(|task| &task.scores).collect();
@@ -41,7 +46,12 @@ pub fn run(run: &Run, output: &Output) -> Result<()> {
     let descriptives = take(&mut results, |task| &mut task.descriptives).chain(analysed.descriptives);
     let descriptives = descriptives::distinct(descriptives);
 
-    let metrics = Metric::ALL.iter().map(|metric| records::Metric {
+    let metrics = if run.pipeline.ranks() {
+        [Metric::OF_QUERIES, ranking::ACCURACIES].concat()
+    } else {
+        Metric::ALL.into()
+    };
+    let metrics = metrics.iter().map(|metric| records::Metric {
         metric: metric.name.into(),
         label: metric.label.into(),
         higher_is_better: metric.higher_is_better(),
@@ -75,19 +85,28 @@ pub fn check(pipeline: &Pipeline) -> Result<()> {
 
 /// The metric that ranks a pipeline's models.
 fn ranking_metric(pipeline: &Pipeline) -> Result<Metric> {
-    metric_named(pipeline.evaluate.metric.as_deref())
+    metric_among(
+        if pipeline.ranks() { Metric::OF_QUERIES } else { Metric::ALL },
+        pipeline.evaluate.metric.as_deref(),
+    )
 }
 
 /// Accuracy, unless another metric is named.
 fn metric_named(name: Option<&str>) -> Result<Metric> {
-    let Some(name) = name else { return Ok(Metric::ACCURACY) };
-    Metric::named(name).ok_or_else(|| {
-        let cure = suggestion(name, Metric::ALL.iter().map(|metric| metric.name));
+    metric_among(Metric::ALL, name)
+}
+
+/// The first, unless another is named.
+fn metric_among(metrics: &[Metric], name: Option<&str>) -> Result<Metric> {
+    let Some(name) = name else { return Ok(metrics[0]) };
+    metrics.iter().copied().find(|metric| metric.name == name).ok_or_else(|| {
+        let cure = suggestion(name, metrics.iter().map(|metric| metric.name));
         Error::input(format!("there is no metric `{name}`; {cure}"))
     })
 }
 
 /// One task's rows of each file.
+#[derive(Default)]
 struct Results {
     verdicts: Vec<records::Verdict>,
     leaderboard: Vec<records::Standing>,
@@ -144,7 +163,7 @@ fn evaluate(run: &Run, task: &Task, models: &[Model], roles: &[ColumnRole]) -> R
         comparisons,
         descriptives: descriptives::of_task(run, task, roles)?,
         flattened,
-        stress: stress::curves(&reader, &task.task, metric)?,
+        stress: stress::curves(&reader, &task.task, metric, |set| set)?,
         diagnoses: stress::diagnoses(&reader, task)?,
         findings: answer.into_iter().chain(anti_learning::find(run, &main, &cards)?).collect(),
     })

@@ -3,13 +3,15 @@
 use artifact::records::{Fit, Model, Task};
 use artifact::{Error, MAJORITY, Predictions, Result, Run, Values};
 use rayon::prelude::*;
-use stats::metrics::{Design, Fold, Predicted};
+use stats::metrics::{Design, Fold, Metric, Predicted};
 
 /// Every model's predictions under one scheme and one variant.
 pub(crate) struct OutOfFold<'a> {
     pub task: &'a Task,
     pub scheme: String,
     pub design: Design,
+    /// What it is scored by.
+    pub metrics: &'static [Metric],
     /// In the order of the catalogue.
     pub models: Vec<Trained<'a>>,
 }
@@ -89,7 +91,7 @@ impl<'a> Reader<'a> {
         let models = by_model
             .into_par_iter()
             .filter_map(|splits| Some(Trained::new(&self.models[place(splits)?], splits)));
-        Ok(OutOfFold { task: self.task, scheme, models: models.collect(), design })
+        Ok(OutOfFold { task: self.task, scheme, models: models.collect(), design, metrics: Metric::ALL })
     }
 
     /// The baseline's scores are each fold's training prior, as the models saw it.

@@ -63,6 +63,17 @@ fn measure(figure: &PublishedFigure, task: &Task, results: &Results, trials: &[T
                 trials.iter().find(|trial| trial.chosen && trial.task == task.task && is_model(&trial.model));
             Some(1.0 - chosen?.error?)
         }
-        metric => results.scores.iter().find(|score| is_model(&score.model) && score.metric == metric)?.value,
+        metric => {
+            match results.scores.iter().find(|score| is_model(&score.model) && score.metric == metric) {
+                Some(score) => score.value,
+                None => {
+                    results
+                        .schemes
+                        .iter()
+                        .find(|score| is_model(&score.model) && score.metric == metric)?
+                        .value
+                }
+            }
+        }
     }
 }

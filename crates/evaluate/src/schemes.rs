@@ -25,7 +25,7 @@ pub(crate) fn scores(scheme: &OutOfFold, alpha: f64) -> Vec<SchemeScore> {
                 high,
             }
         };
-        Metric::ALL.iter().map(row).collect()
+        scheme.metrics.iter().map(row).collect()
     };
     scheme.models.par_iter().flat_map_iter(of_model).collect()
 }

@@ -9,8 +9,7 @@ use crate::out_of_fold::{OutOfFold, Trained};
 
 /// All that is measured of one model.
 pub(crate) struct Card {
-    /// In the order of `Metric::ALL`.
-    scores: Vec<Result<Score, Undefined>>,
+    scores: Vec<(Metric, Result<Score, Undefined>)>,
     by_class: Vec<(Metric, usize, Option<f64>)>,
     pub entry: Result<Entry, Undefined>,
 }
@@ -20,7 +19,7 @@ impl Card {
     pub fn all(main: &OutOfFold, contest: &Contest) -> Vec<Option<Self>> {
         let card = |model: &Trained| {
             let scorer = Scorer::new(&main.design, model.predicted.as_ref()?);
-            let by_class = Metric::ALL.iter().filter(|metric| metric.is_of_class()).flat_map(|&metric| {
+            let by_class = main.metrics.iter().filter(|metric| metric.is_of_class()).flat_map(|&metric| {
                 let classes = if metric.uses_labels() {
                     (0..main.design.classes).collect()
                 } else {
@@ -29,7 +28,7 @@ impl Card {
                 classes.into_iter().map(move |class| (metric, class))
             });
             Some(Self {
-                scores: Metric::ALL.iter().map(|&metric| scorer.score(metric)).collect(),
+                scores: main.metrics.iter().map(|&metric| (metric, scorer.score(metric))).collect(),
                 by_class: by_class
                     .map(|(metric, class)| (metric, class, scorer.of_class(metric, class)))
                     .collect(),
@@ -40,7 +39,10 @@ impl Card {
     }
 
     pub fn score(&self, metric: Metric) -> Result<Score, Undefined> {
-        self.scores[Metric::ALL.iter().position(|&known| known == metric).expect("every metric is listed")]
+        self.scores
+            .iter()
+            .find(|(known, _)| *known == metric)
+            .map_or(Err(Undefined::NoScores), |(_, score)| *score)
     }
 }
 
@@ -54,7 +56,7 @@ pub(crate) fn overall(main: &OutOfFold, cards: &[Option<Card>], alpha: f64) -> V
     let confidence = main.design.confidence(alpha);
     let mut rows = Vec::new();
     for (model, card) in main.models.iter().zip(cards) {
-        for &metric in Metric::ALL {
+        for &metric in main.metrics {
             let score = match card {
                 Some(card) => card.score(metric).map_err(|reason| reason.to_string()),
                 None => Err(why_unscored(model)),

@@ -9,14 +9,20 @@ use crate::out_of_fold::{OutOfFold, Reader};
 use crate::scores::columns;
 
 /// Each damage's curve starts at strength 0, from the undamaged first repeat.
-pub(crate) fn curves(reader: &Reader, task: &str, metric: Metric) -> Result<Vec<Stress>> {
+/// `prepare` puts a set of predictions into the form that the metric takes.
+pub(crate) fn curves(
+    reader: &Reader,
+    task: &str,
+    metric: Metric,
+    prepare: impl Fn(OutOfFold) -> OutOfFold,
+) -> Result<Vec<Stress>> {
     let evaluate = &reader.run.pipeline.evaluate;
     if evaluate.stress.is_empty() {
         return Ok(Vec::new());
     }
     let scored = |variant: &str| -> Result<Vec<Stress>> {
         let sets = reader.read(|fit| fit.scheme == MAIN && fit.repeat == 0 && fit.variant == variant)?;
-        Ok(sets.iter().flat_map(|set| scores(set, metric, evaluate.alpha)).collect())
+        Ok(sets.into_iter().flat_map(|set| scores(&prepare(set), metric, evaluate.alpha)).collect())
     };
     let (undamaged, mut rows) = (scored(NONE)?, Vec::new());
     for &damage in &evaluate.stress {
@@ -48,7 +54,7 @@ pub(crate) fn diagnoses(reader: &Reader, task: &Task) -> Result<Vec<Diagnosis>> 
     if !reader.run.pipeline.diagnoses() {
         return Ok(Vec::new());
     }
-    let blocks = reader.run.predictions(task, Fit::is_first_repeat)?;
+    let blocks = reader.run.predictions(task, |fit| fit.is_diagnosed(&reader.run.pipeline))?;
     let diagnoses = blocks.chunk_by(|a, b| a.fit.model == b.fit.model).filter_map(|folds| {
         let each = |field: fn(&Fit) -> Option<f64>| {
             folds.iter().map(|fold| field(&fold.fit)).collect::<Option<Vec<_>>>()

@@ -71,10 +71,14 @@ impl Facts<'_> {
         } else {
             format!("{} of ", self.metric.label)
         };
-        let rows = if self.has_subjects { "new rows from new subjects" } else { "new rows" };
+        let (rows, guessing) = match self.has_subjects {
+            _ if self.metric.is_of_queries() => ("new queries", "a random order"),
+            true => ("new rows from new subjects", "always guessing"),
+            false => ("new rows", "always guessing"),
+        };
         let mut sentence = format!("Expect {metric}{} on {rows}", self.figure(self.estimate));
         if let Some(chance) = self.chance.filter(|_| self.best != MAJORITY) {
-            sentence += &format!("; always guessing gives {}", self.number(chance, "%"));
+            sentence += &format!("; {guessing} gives {}", self.number(chance, "%"));
             if !self.folds_mix_classes && self.metric.uses_labels() {
                 sentence += ", which may be too low, since each fold here takes rows of only one class out of training";
             }

@@ -3,8 +3,10 @@
 //! For each task, `stack` reads its rows, `labels` checks the target, `roles` decides what each
 //! column is, `leaks` looks for scores that would be too good, `features` assembles the table that
 //! the models see, and `splits` divides it. The external test table is read only after all decisions.
+//! A `collection` has a path of its own to the same files.
 
 mod best_of;
+mod collection;
 mod features;
 mod findings;
 mod labels;
@@ -21,6 +23,7 @@ use artifact::records::{ColumnRole, Finding, Task, Variant, table_path};
 use artifact::{Error, NONE, Output, Result, Run, Split};
 use rayon::prelude::*;
 
+pub use crate::collection::check;
 use crate::findings::Findings;
 use crate::labels::Labels;
 use crate::roles::Roles;
@@ -30,7 +33,13 @@ const TASKS_TOLD: usize = 4;
 
 pub fn run(run: &Run, output: &Output) -> Result<()> {
     let plans = run.pipeline.tasks();
-    let attempt = |plan: &TaskPlan| featurize(run, output, plan).map_err(|error| in_task(&plan.name, error));
+    let attempt = |plan: &TaskPlan| {
+        let done = match run.pipeline.collection.iter().find(|source| source.name() == plan.name) {
+            Some(source) => collection::featurize(run, output, source),
+            None => featurize(run, output, plan),
+        };
+        done.map_err(|error| in_task(&plan.name, error))
+    };
     // All are collected first, so that the error shown does not depend on the threads.
     let results: Vec<_> = plans.par_iter().map(attempt).collect();
     let (mut tasks, mut columns, mut findings, mut splits) = (vec![], vec![], vec![], vec![]);

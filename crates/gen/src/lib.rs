@@ -1,6 +1,7 @@
 //! Stage 1 of bakeoff: simulate a study or import a table.
 
 mod cohort;
+mod collection;
 mod differ;
 mod hadamard;
 mod import;
@@ -12,7 +13,7 @@ mod snippets;
 use artifact::{Output, Result, Run};
 
 pub fn run(run: &Run, output: &Output) -> Result<()> {
-    output.write(&import::run(run, output)?)?;
+    output.write(&[import::run(run, output)?, collection::run(run, output)?].concat())?;
     snippets::run(run, output)?;
     if let Some(path) = &run.pipeline.published {
         output.write(&published::read(path)?)?;

@@ -97,8 +97,9 @@ pub fn facts(settings: &Settings) -> Facts {
     const ORDERED: &str = "numbers on any scale; categories are coded and gaps filled";
     let (transparency, incremental, parameters, attributes) = match settings.family() {
         "majority" => ("class shares", true, "none", "ignores them"),
+        "column" => ("one predictor as it is", true, "none", CODED),
         "discriminant" => ("class means and covariances", true, "none to speak of", CODED),
-        "logistic" | "efficient" => ("a weight for each column", true, "one penalty", CODED),
+        "logistic" | "efficient" | "ranking-svm" => ("a weight for each column", true, "one penalty", CODED),
         "bayes" => {
             ("a density for each column", true, "none to speak of", "numbers and categories; gaps are filled")
         }

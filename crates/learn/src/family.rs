@@ -93,4 +93,6 @@ families! {
     "svm" => Svm(crate::svm::Svm),
     "knn" => Knn(crate::knn::Knn),
     "subspace-knn" => SubspaceKnn(crate::knn::SubspaceKnn),
+    "column" => Column(crate::ranker::ByColumn),
+    "ranking-svm" => RankingSvm(crate::ranker::RankingSvm),
 }

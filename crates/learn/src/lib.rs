@@ -33,6 +33,7 @@ mod panel;
 #[cfg(test)]
 mod parametric_tests;
 pub mod preprocess;
+pub mod ranker;
 mod ranks;
 mod scaler;
 mod sequences;

@@ -64,7 +64,10 @@ impl Learner for ByColumn {
     fn fit(&self, train: &Train) -> Result<RankerFit> {
         require_two_classes(train)?;
         if self.column >= train.x().columns() {
-            return Err(Error::Unfit(format!("there is no column {}; they are numbered from 0", self.column)));
+            return Err(Error::Unfit(format!(
+                "there is no column {}; they are numbered from 0",
+                self.column
+            )));
         }
         let weights = (0..train.x().columns()).map(|j| f64::from(j == self.column)).collect();
         Ok(RankerFit::new(weights, train, None))
@@ -95,10 +98,13 @@ impl Learner for RankingSvm {
         require_two_classes(train)?;
         let (z, pairs) = (train.standardised(), self.pairs_of(train));
         if pairs.is_empty() {
-            return Err(Error::Unfit("no group has rows of both classes, so there is no pair to learn from".into()));
+            return Err(Error::Unfit(
+                "no group has rows of both classes, so there is no pair to learn from".into(),
+            ));
         }
         let rows = 2 * pairs.len();
-        let difference = |i: usize, j: usize| z.row(pairs[i / 2][i % 2])[j] - z.row(pairs[i / 2][1 - i % 2])[j];
+        let difference =
+            |i: usize, j: usize| z.row(pairs[i / 2][i % 2])[j] - z.row(pairs[i / 2][1 - i % 2])[j];
         let sample = Sample {
             rows: (0..rows as u32).collect(),
             labels: [0, 1].repeat(pairs.len()),
@@ -144,7 +150,8 @@ fn require_two_classes(train: &Train) -> Result<()> {
 impl RankerFit {
     /// The threshold is the lowest that gets the most weight of training rows right.
     fn new(weights: Vec<f64>, train: &Train, unconverged: Option<f64>) -> Self {
-        let mut scored: Vec<_> = train.x().iter_rows().map(|row| dot(row, &weights)).zip(&train.labels).collect();
+        let mut scored: Vec<_> =
+            train.x().iter_rows().map(|row| dot(row, &weights)).zip(&train.labels).collect();
         scored.sort_by(|a, b| a.0.total_cmp(&b.0));
         let (mut threshold, mut gain, mut most) = (scored[0].0 - 1.0, 0.0, 0.0);
         let gains = [train.class_weights[0], -train.class_weights[1]];

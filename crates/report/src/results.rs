@@ -114,6 +114,16 @@ impl<'a> Results<'a> {
         }
     }
 
+    /// What a score is a mean over.
+    pub fn units(&self) -> &'static str {
+        if self.run.pipeline.ranks() { "queries" } else { "rows" }
+    }
+
+    /// What the baseline does.
+    pub fn guessing(&self) -> &'static str {
+        if self.run.pipeline.ranks() { "a random order" } else { "always guessing" }
+    }
+
     /// `95% interval`.
     pub fn interval(&self) -> String {
         format!("{} interval", level(1.0 - self.run.pipeline.evaluate.alpha))

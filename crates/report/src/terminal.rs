@@ -60,7 +60,8 @@ fn leaderboard(task: &TaskResults, colour: bool) -> Result<String> {
 
 fn verdicts(results: &Results, tasks: &[TaskResults], colour: bool) -> String {
     let is_mixed = results.tasks.iter().any(|task| !task.synthetic);
-    let headings = ["task", "leader", "metric", "on new rows", &results.interval(), "tied", ""];
+    let headings =
+        ["task", "leader", "metric", &format!("on new {}", results.units()), &results.interval(), "tied", ""];
     let mut lines = vec![(headings.map(String::from).into(), DIM)];
     for TaskResults { task, verdict, .. } in tasks {
         let mut cells = vec![if is_mixed { crate::sections::task_name(task) } else { task.task.clone() }];

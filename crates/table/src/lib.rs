@@ -25,6 +25,7 @@ pub mod transform;
 mod workbook;
 
 pub use cells::as_text;
+pub use lines::{Line, Lines};
 pub use names::find_name;
 pub use read::{Note, Read, read, read_like};
 

@@ -50,7 +50,8 @@ impl Analyser {
             let cure = suggestion(&source.language, LANGUAGES.iter().map(|(name, ..)| *name).chain([NONE]));
             return Err(Error::input(format!("there is no stemmer for `{}`; {cure}", source.language)));
         }
-        let stop_words = language.filter(|_| source.stop_words).and_then(|(_, code, _)| stop_words::lookup(code));
+        let stop_words =
+            language.filter(|_| source.stop_words).and_then(|(_, code, _)| stop_words::lookup(code));
         Ok(Self {
             stop_words: stop_words.unwrap_or_default().iter().map(|word| folded(word.trim())).collect(),
             lemmas: lemmas.iter().map(|entry| (folded(&entry.word), folded(&entry.lemma))).collect(),
@@ -80,7 +81,8 @@ impl Analyser {
 /// that the rules are Unicode's (annex 29), under which each Chinese character is a word.
 pub(crate) fn each_word(text: &str, mut visit: impl FnMut(&str)) {
     let text = folded(&strip_tags(text));
-    let ends_word = |character: char| character == '’' || character.is_ascii() && !character.is_ascii_alphanumeric();
+    let ends_word =
+        |character: char| character == '’' || character.is_ascii() && !character.is_ascii_alphanumeric();
     for piece in text.split(ends_word).filter(|piece| !piece.is_empty()) {
         if piece.is_ascii() { visit(piece) } else { piece.unicode_words().for_each(&mut visit) }
     }

@@ -50,7 +50,8 @@ impl Engine {
     pub fn new(index: Index, analyser: Analyser) -> Self {
         let tokens: f64 = index.lengths.iter().map(|&length| f64::from(length)).sum();
         let mean = tokens / index.documents() as f64;
-        let saturations = index.lengths.iter().map(|&length| K1 * (1.0 - B + B * f64::from(length) / mean)).collect();
+        let saturations =
+            index.lengths.iter().map(|&length| K1 * (1.0 - B + B * f64::from(length) / mean)).collect();
         Self { tokens, norms: index.norms(), latent: lsi::fold_in(&index), saturations, index, analyser }
     }
 
@@ -61,7 +62,11 @@ impl Engine {
         let bm25 = self.bm25(&query);
         let mut documents = best(bm25.iter().copied().zip(0..).filter(|&(score, _)| score > 0.0), depth);
         if documents.len() < depth && !query.latent.is_empty() {
-            let unmatched = self.latent.iter().zip(0..).filter(|&(latent, i)| bm25[i as usize] == 0.0 && !latent.is_empty());
+            let unmatched = self
+                .latent
+                .iter()
+                .zip(0..)
+                .filter(|&(latent, i)| bm25[i as usize] == 0.0 && !latent.is_empty());
             let scored = unmatched.map(|(latent, document)| (lsi::cosine(latent, &query.latent), document));
             documents.extend(best(scored, depth - documents.len()));
         }
@@ -94,7 +99,8 @@ impl Engine {
         for &(term, repeats) in &query.terms {
             let weight = f64::from(repeats) * (K1 + 1.0) * libm::log1p(self.odds_against(term));
             for (document, count) in postings(term) {
-                scores[document] += weight * f64::from(count) / (f64::from(count) + self.saturations[document]);
+                scores[document] +=
+                    weight * f64::from(count) / (f64::from(count) + self.saturations[document]);
             }
         }
         scores

@@ -54,7 +54,8 @@ pub(crate) fn of(engine: &Engine, query: &Query, documents: &[u32], bm25: &[f64]
     let index = &engine.index;
     let sums = shared_terms(engine, query, documents);
     let satisfies = query.expression.as_ref().map(|expression| expression.holds(index, documents));
-    let norm = query.terms.iter().map(|&(term, count)| index.weigher(term)(count).powi(2)).sum::<f64>().sqrt();
+    let norm =
+        query.terms.iter().map(|&(term, count)| index.weigher(term)(count).powi(2)).sum::<f64>().sqrt();
     let words: u32 = query.terms.iter().map(|(_, count)| count).sum();
 
     let scores = |(place, &document): (usize, &u32)| {

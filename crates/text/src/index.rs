@@ -103,7 +103,10 @@ pub(crate) fn postings(term: &IndexedTerm) -> impl Iterator<Item = (usize, u32)>
 }
 
 /// The sorted terms, and each word's place among them. A stop word has none.
-fn vocabulary<'a>(chunks: &'a [Chunk], analyser: &Analyser) -> (Vec<String>, FxHashMap<&'a str, Option<u32>>) {
+fn vocabulary<'a>(
+    chunks: &'a [Chunk],
+    analyser: &Analyser,
+) -> (Vec<String>, FxHashMap<&'a str, Option<u32>>) {
     let mut term_of: FxHashMap<_, _> =
         chunks.iter().flat_map(|chunk| &chunk.words).map(|word| (word.as_str(), None)).collect();
     let words: Vec<&str> = term_of.keys().copied().collect();
@@ -166,7 +169,8 @@ impl Chunk {
             terms.sort_unstable();
             let is_unusual = || words.iter().any(|&word| !self.words[word as usize].is_ascii());
             Bag {
-                is_foreign: 10 * (words.len() - terms.len()) < words.len() && (words.len() >= TELLING || is_unusual()),
+                is_foreign: 10 * (words.len() - terms.len()) < words.len()
+                    && (words.len() >= TELLING || is_unusual()),
                 counts: terms.chunk_by(|a, b| a == b).map(|run| (run[0], run.len() as u32)).collect(),
             }
         })

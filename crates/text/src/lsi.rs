@@ -46,7 +46,8 @@ pub(crate) fn fit(index: &mut Index, dimensions: usize, seed: Seed) {
 /// Each document's direction in the space. It is empty for a document with none of the space's terms.
 pub(crate) fn fold_in(index: &Index) -> Vec<Vec<f32>> {
     let terms: Vec<_> = index.terms.iter().filter(|term| !term.latent.is_empty()).collect();
-    let fold = |row: Vec<(u32, f32)>| direction(row.iter().map(|&(term, weight)| (terms[term as usize], weight)));
+    let fold =
+        |row: Vec<(u32, f32)>| direction(row.iter().map(|&(term, weight)| (terms[term as usize], weight)));
     weights(index, terms.iter().copied()).into_par_iter().map(fold).collect()
 }
 
@@ -87,7 +88,12 @@ fn weights<'a>(index: &Index, terms: impl Iterator<Item = &'a IndexedTerm>) -> S
 
 /// Randomised subspace iteration (Halko, Martinsson and Tropp 2011). The vectors are the result's columns;
 /// there are fewer than `count` where the matrix has a lower rank.
-pub(crate) fn right_singular_vectors(a: &Sparse, columns: usize, count: usize, rng: &mut seed::Rng) -> Matrix {
+pub(crate) fn right_singular_vectors(
+    a: &Sparse,
+    columns: usize,
+    count: usize,
+    rng: &mut seed::Rng,
+) -> Matrix {
     let mut transposed = vec![Vec::new(); columns];
     for (cells, row) in a.iter().zip(0..) {
         cells.iter().for_each(|&(column, value)| transposed[column as usize].push((row, value)));

@@ -27,7 +27,8 @@ fn feature(candidates: &Candidates, name: &str) -> Vec<f64> {
 
 #[test]
 fn tags_go_and_inequalities_stay() {
-    let page = "<!DOCTYPE html><p class='a'>wing<br/>tip</p><!-- a > b --><SCRIPT>x<1</script>caf&#233;&nbsp;";
+    let page =
+        "<!DOCTYPE html><p class='a'>wing<br/>tip</p><!-- a > b --><SCRIPT>x<1</script>caf&#233;&nbsp;";
     assert_eq!(strip_tags(page).split_whitespace().collect::<Vec<_>>(), ["wing", "tip", "café"]);
     for plain in ["a<b and c>d", "1 < 2 > 0", "R&D; or <", "<>", "é<é> &é;"] {
         assert_eq!(strip_tags(plain).replace("R ", "R&D;"), plain);
@@ -38,7 +39,10 @@ fn tags_go_and_inequalities_stay() {
 fn the_forms_of_a_word_become_one_term() {
     let english = analyser("english");
     assert_eq!(english.terms("The <b>Running</b> mice’s ﬂows"), english.terms("runs mouse flow"));
-    assert_eq!(analyser("french").terms("les CHEVAUX e\u{301}te\u{301}s"), analyser("french").terms("cheval étés"));
+    assert_eq!(
+        analyser("french").terms("les CHEVAUX e\u{301}te\u{301}s"),
+        analyser("french").terms("cheval étés")
+    );
     assert_eq!(analyser("none").terms("the 情報。Поиск"), ["the", "情", "報", "поиск"]);
 }
 
@@ -52,14 +56,17 @@ fn empty_and_foreign_documents_are_counted() {
 fn bm25_and_its_best_documents_equal_those_of_the_plain_formula() {
     let mut rng = Seed::new(2).rng();
     let mut draw = |most: usize| -> Vec<usize> {
-        (0..rng.random_range(1..most)).map(|_| rng.random_range(0..30usize).min(rng.random_range(0..30))).collect()
+        (0..rng.random_range(1..most))
+            .map(|_| rng.random_range(0..30usize).min(rng.random_range(0..30)))
+            .collect()
     };
     let spelt = |words: &Vec<usize>| words.iter().map(|word| format!("w{word} ")).collect::<String>();
     let documents: Vec<_> = (0..5000).map(|_| draw(9)).collect();
     let engine = engine(&documents.iter().map(spelt).collect::<Vec<_>>(), 0);
     let mean = documents.iter().map(Vec::len).sum::<usize>() as f64 / 5000.0;
     let having = |word| documents.iter().filter(|document| document.contains(&word)).count() as f64;
-    let idf: Vec<_> = (0..30).map(|word| (1.0 + (5000.5 - having(word)) / (having(word) + 0.5)).ln()).collect();
+    let idf: Vec<_> =
+        (0..30).map(|word| (1.0 + (5000.5 - having(word)) / (having(word) + 0.5)).ln()).collect();
     for query in (0..10).map(|_| draw(5)) {
         let plain = |document: &Vec<usize>| -> f64 {
             let part = |word: &usize| {
@@ -103,9 +110,11 @@ fn features_follow_their_formulas() {
 #[test]
 fn the_truncated_svd_equals_the_whole_one() {
     let mut rng = Seed::new(3).rng();
-    let cell = |i, j| if i % 3 == j % 3 || rng.random_bool(0.1) { f64::from(rng.random::<f32>()) } else { 0.0 };
+    let cell =
+        |i, j| if i % 3 == j % 3 || rng.random_bool(0.1) { f64::from(rng.random::<f32>()) } else { 0.0 };
     let dense = Matrix::from_fn(90, 60, cell);
-    let sparse = dense.iter_rows().map(|row| (0..).zip(row.iter().map(|&value| value as f32)).collect()).collect();
+    let sparse =
+        dense.iter_rows().map(|row| (0..).zip(row.iter().map(|&value| value as f32)).collect()).collect();
     let found = lsi::right_singular_vectors(&sparse, 60, 3, &mut rng);
     let (_, due) = symmetric_eigen(&gram(dense.view().transpose()));
     for j in 0..3 {
@@ -149,7 +158,9 @@ fn boolean_operators_bind_in_the_usual_order() {
 fn a_syntax_error_shows_its_place() {
     let engine = engine(&["wing"], 0);
     let deep = "(".repeat(100_000);
-    for (query, place) in [("é AND OR b", 6), ("a (b OR c", 2), ("a) b", 1), ("a NOT", 5), ("", 0), (&deep, 101)] {
+    for (query, place) in
+        [("é AND OR b", 6), ("a (b OR c", 2), ("a) b", 1), ("a NOT", 5), ("", 0), (&deep, 101)]
+    {
         assert_eq!(engine.satisfying(query).unwrap_err().place, place, "{query}");
     }
     assert!(engine.satisfying("a) b").unwrap_err().to_string().ends_with("character 2\n  a) b\n   ^"));

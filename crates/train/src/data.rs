@@ -1,6 +1,6 @@
 //! A task's features file as a learner's dataset.
 
-use artifact::records::{ColumnRole, Task};
+use artifact::records::{Candidate, ColumnRole, Task};
 use artifact::{Error, MISSING, Result, Run, Table, Values};
 use learn::{Dataset, Features, Matrix};
 use table::sequences::Layout;
@@ -18,6 +18,8 @@ pub struct TaskData {
     pub layout: Option<Layout>,
     /// Of everything above.
     pub hash: String,
+    /// A collection's rows that may train.
+    pub sampled: Option<Vec<u32>>,
 }
 
 impl TaskData {
@@ -29,7 +31,12 @@ impl TaskData {
         let path = task.features_path();
         let table = run.read_table(&path)?;
         let steps = sequences::load(run, task, &table)?;
+        let marks = table.column(Candidate::SAMPLED).filter(|_| run.pipeline.ranks());
+        let marked =
+            |marks: &[f64]| (0..).zip(marks).filter(|(_, mark)| **mark == 1.0).map(|(row, _)| row).collect();
+        let sampled = marks.and_then(|column| column.values.numbers()).map(marked);
         Self::from_table(table, task, predictors, steps)
+            .map(|data| Self { sampled, ..data })
             .ok_or_else(|| Error::damaged(&run.path(&path), "it lacks a column of its task"))
     }
 
@@ -68,6 +75,7 @@ impl TaskData {
             levels,
             layout,
             hash,
+            sampled: None,
         })
     }
 }

@@ -7,6 +7,7 @@ mod data;
 mod job;
 mod models;
 mod plan;
+pub mod rankers;
 mod refit;
 mod sequences;
 mod trials;

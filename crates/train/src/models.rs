@@ -8,6 +8,8 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use toml::Table;
 
+use crate::rankers::{self, UNLEARNED, is_unlearned};
+
 /// A tuned model is harder to explain than any fixed one of its family.
 const COMPLEXITY_OF_TUNING: usize = 9;
 
@@ -50,7 +52,7 @@ pub fn entries(pipeline: &Pipeline) -> Result<Vec<Entry>> {
     let chosen = chosen(pipeline, &own)?.into_iter().map(|definition| definition.entry(pipeline));
     let mut entries = chosen.collect::<Result<Vec<_>, _>>().map_err(refuse("[train.preprocess]".into()))?;
     for entry in own {
-        if words().contains(&entry.name) || entries.iter().any(|other| other.name == entry.name) {
+        if words(pipeline).contains(&entry.name) || entries.iter().any(|other| other.name == entry.name) {
             return Err(Error::input(format!(
                 "[[train.model]]: the name `{}` is taken; choose another",
                 entry.name
@@ -62,27 +64,37 @@ pub fn entries(pipeline: &Pipeline) -> Result<Vec<Entry>> {
 }
 
 /// Every word that `models` takes.
-fn words() -> Vec<String> {
+fn words(pipeline: &Pipeline) -> Vec<String> {
+    let mut rankers = rankers::available(pipeline);
+    rankers.retain(|preset| catalogue::preset(preset.name).is_none());
     catalogue::words()
         .into_iter()
+        .chain(rankers.iter().map(|preset| preset.name))
+        .chain(rankers.iter().any(is_unlearned).then_some(UNLEARNED))
         .map(String::from)
         .chain(TUNABLE.iter().map(|(family, _)| format!("{family}{TUNED}")))
         .collect()
 }
 
 fn chosen(pipeline: &Pipeline, own: &[Entry]) -> Result<Vec<Definition>> {
-    let (asked, words) = (&pipeline.train.models, words());
+    let (asked, words) = (&pipeline.train.models, words(pipeline));
     if let Some(word) =
         asked.iter().find(|word| !words.contains(word) && !own.iter().any(|entry| entry.name == **word))
     {
+        if rankers::presets().iter().any(|preset| preset.name == word) {
+            return Err(Error::input(format!("`{word}` ranks documents; give it a BEIR or TREC folder")));
+        }
         let cure = suggestion(word, words.iter().map(String::as_str));
         return Err(Error::input(format!(
             "there is no model `{word}`; {cure} (`bakeoff models` lists them)"
         )));
     }
-    let named: Vec<_> = asked.iter().flat_map(|word| catalogue::choose(word)).collect();
+    let named: Vec<_> = asked.iter().flat_map(|word| rankers::choose(word, pipeline)).collect();
     let is_chosen = |preset: &Preset<Settings>| preset.name == MAJORITY || named.contains(preset);
-    let presets = Settings::presets().into_iter().filter(is_chosen).map(|preset| Definition {
+    let with_text =
+        || pipeline.collection.iter().filter(|source| source.has_text()).map(|source| source.name());
+    let presets = rankers::available(pipeline).into_iter().filter(is_chosen).map(|preset| Definition {
+        tasks: is_unlearned(&preset).then(|| with_text().collect()),
         name: preset.name.into(),
         like: Some(preset.name.into()),
         description: Some(preset.description.into()),
@@ -121,7 +133,7 @@ impl Definition {
     }
 
     fn entry(self, pipeline: &Pipeline) -> Result<Entry, String> {
-        let like = self.like.as_deref().map(preset).transpose()?;
+        let like = self.like.as_deref().map(|name| preset(name, pipeline)).transpose()?;
         let model = self.model(like.as_ref(), pipeline)?;
         model.check().map_err(|cause| cause.to_string())?;
         let tasks: Vec<_> = self.tasks.iter().flat_map(|_| pipeline.tasks()).map(|task| task.name).collect();
@@ -165,15 +177,22 @@ impl Definition {
             None => return Err("it needs a `family`, or a model to be `like`".into()),
         };
         let settings = with_changes(base, &self.settings)?;
-        // The baseline stands for chance, which class weights and costs must not move.
-        let shared = if self.name == MAJORITY { Table::new() } else { pipeline.train.preprocess.clone() };
+        // The baseline stands for chance, which class weights and costs must not move. An unlearned ranker
+        // needs its column where it is.
+        let shared = if self.name == MAJORITY || like.is_some_and(is_unlearned) {
+            Table::new()
+        } else {
+            pipeline.train.preprocess.clone()
+        };
         let mut tune: Option<Tuning> = self.tune.clone().map(parse).transpose()?;
         let mut model =
             Model { settings, preprocess: parse(overlaid(shared, &self.preprocess))?, tune: None };
-        if let (Some(tuning), Some(metric), Some(given)) = (&mut tune, &pipeline.evaluate.metric, &self.tune)
-        {
+        // Of the metrics of rows, average precision is the nearest to those of rankings.
+        let metric =
+            if pipeline.ranks() { Some("average-precision") } else { pipeline.evaluate.metric.as_deref() };
+        if let (Some(tuning), Some(metric), Some(given)) = (&mut tune, metric, &self.tune) {
             // A search improves the ranking metric, unless it has its own or cannot compute that one.
-            let ranked = Tuning { metric: metric.clone(), ..tuning.clone() };
+            let ranked = Tuning { metric: metric.into(), ..tuning.clone() };
             if !given.contains_key("metric") && ranked.check(&model).is_ok() {
                 *tuning = ranked;
             }
@@ -187,10 +206,11 @@ fn overlaid(base: Table, changes: &Table) -> Table {
     base.into_iter().chain(changes.clone()).collect()
 }
 
-fn preset(name: &str) -> Result<Preset<Settings>, String> {
-    let names = || Settings::presets().into_iter().map(|preset| preset.name);
-    catalogue::preset(name)
-        .ok_or_else(|| format!("there is no model `{name}`; {}", suggestion(name, names())))
+fn preset(name: &str, pipeline: &Pipeline) -> Result<Preset<Settings>, String> {
+    let presets = rankers::available(pipeline);
+    let cure = || suggestion(name, presets.iter().map(|preset| preset.name));
+    let found = presets.iter().find(|preset| preset.name == name);
+    found.cloned().ok_or_else(|| format!("there is no model `{name}`; {}", cure()))
 }
 
 /// The changes are made in JSON, which unlike TOML can hold a preset's unset settings.

@@ -100,7 +100,7 @@ impl<'a> Planner<'a> {
                     fold: split.fold,
                     ..Fit::default()
                 };
-                let diagnosed = self.run.pipeline.diagnoses() && fit.is_first_repeat();
+                let diagnosed = fit.is_diagnosed(&self.run.pipeline);
                 let sources =
                     (env!("CARGO_PKG_VERSION"), self.run.pipeline.seed, &data_hash, variant, diagnosed);
                 let split_hash = hash(&(sources, &fit, &split.test, &split.unused));
@@ -142,7 +142,7 @@ impl<'a> Planner<'a> {
             .sum();
         let splits = self.split_count(task) as f64;
         let first = self.splits.iter().find(|split| split.task == task.task && split.scheme == MAIN);
-        let rows = task.rows - first.map_or(0, |split| split.test.len());
+        let rows = first.map_or(task.rows, |split| split.train(task.rows + task.external_rows).len());
         let shape = Shape { rows, columns, classes: task.classes.len() };
         let candidate = |entry: &'a Entry| {
             let refuse = |cause| Error::input(format!("task `{}`: {cause}", task.task));

@@ -78,7 +78,9 @@ impl CollectionSource {
     pub fn name(&self) -> String {
         let folder = || self.path.as_ref()?.file_name();
         let own = folder().or_else(|| self.letor.as_ref()?.file_stem());
-        self.name.clone().unwrap_or_else(|| own.map_or("collection".into(), |own| own.to_string_lossy().into()))
+        self.name
+            .clone()
+            .unwrap_or_else(|| own.map_or("collection".into(), |own| own.to_string_lossy().into()))
     }
 
     pub fn has_text(&self) -> bool {
@@ -143,7 +145,9 @@ impl Pipeline {
             return Ok(());
         }
         if self.tasks().len() > self.collection.len() {
-            return Err("collections are ranked and tables are classified; compare them in separate runs".into());
+            return Err(
+                "collections are ranked and tables are classified; compare them in separate runs".into()
+            );
         }
         let (splits, evaluate) = (&self.splits, &self.evaluate);
         let settings = [

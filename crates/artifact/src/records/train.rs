@@ -86,6 +86,16 @@ impl Fit {
         self.scheme == crate::MAIN && self.variant == crate::NONE && self.repeat == 0
     }
 
+    /// Whether it is timed alone and scored on its training rows. A collection's accuracy is that of the
+    /// 80:20 split, whose test rows are sampled as the training rows are.
+    pub fn is_diagnosed(&self, pipeline: &crate::Pipeline) -> bool {
+        let is_chosen = match pipeline.ranks() {
+            true => self.scheme == super::Candidate::EIGHTY_TWENTY,
+            false => self.is_first_repeat(),
+        };
+        is_chosen && pipeline.diagnoses()
+    }
+
     pub fn has_predictions(&self) -> bool {
         self.test_rows > 0
     }

@@ -21,6 +21,8 @@ use crate::out_of_fold::OutOfFold;
 pub(crate) fn check(pipeline: &Pipeline) -> Result<()> {
     for name in &pipeline.evaluate.tests {
         let fault = match Test::named(name)?.procedure {
+            Procedure::Paired(_) if pipeline.ranks() => continue,
+            _ if pipeline.ranks() => "does not pair queries; use `wilcoxon`, `sign` or `paired-permutation`",
             Procedure::Hits(_) | Procedure::DeLong | Procedure::Folds(_) => continue,
             Procedure::Ranks(_) | Procedure::Paired(_) if pipeline.tasks().len() > 1 => continue,
             Procedure::Ranks(_) | Procedure::Paired(_) => {
@@ -42,6 +44,11 @@ pub(crate) fn within_task(
 ) -> Vec<Comparison> {
     let defaults: &[_] = if main.design.folds.len() > 1 { &["mcnemar", "corrected-t"] } else { &["mcnemar"] };
     models::within_task(main, schemes, &chosen(run, defaults), metric, settings(run))
+}
+
+/// A collection's tests, from each model's score on each query. The paired t and Wilcoxon's always run.
+pub(crate) fn by_query(run: &Run, main: &OutOfFold, metric: Metric) -> Vec<Comparison> {
+    models::by_query(main, &chosen(run, &["paired-t", "wilcoxon"]), metric, settings(run))
 }
 
 /// The tests over several tasks, from their scores in order of task. One task has none.

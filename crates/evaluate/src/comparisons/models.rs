@@ -52,6 +52,22 @@ pub(super) fn within_task(
         .collect()
 }
 
+/// Every pair of a collection's models under each paired test.
+pub(super) fn by_query(
+    main: &OutOfFold,
+    tests: &[&Test],
+    metric: Metric,
+    settings: Settings,
+) -> Vec<Comparison> {
+    let scores = each_model(main, |predicted| metric.by_query(predicted).to_vec());
+    let run = |test: &&Test| {
+        let Procedure::Paired(paired) = test.procedure else { return Vec::new() };
+        let rows = measuring(scores.paired(paired, settings), metric.name);
+        family(rows, Some(&main.task.task), test.name, Adjustment::Holm)
+    };
+    tests.iter().flat_map(run).collect()
+}
+
 fn each_model<T>(predictions: &OutOfFold, measure: impl Fn(&Predicted) -> T) -> Samples<T> {
     predictions
         .predictions()

@@ -47,7 +47,8 @@ pub fn retrieve(
     output.write_of(&name, engine.index.terms())?;
     output.write_of(&name, &documents)?;
 
-    let found: Vec<_> = queries.par_iter().map(|query| engine.candidates(&query.text, source.depth)).collect();
+    let found: Vec<_> =
+        queries.par_iter().map(|query| engine.candidates(&query.text, source.depth)).collect();
     drop(engine);
     let mut numbers = 0..;
     let column = |(j, (name, meaning)): (usize, (&str, &'static str))| {
@@ -73,11 +74,17 @@ pub fn given(run: &Run, name: &str) -> Result<Rows> {
     let path = table_path(name);
     let mut columns = run.read_table(&path)?.columns.into_iter();
     let mut next = || columns.next().map(|column| column.values);
-    let (Some(Values::Text { levels, codes }), Some(Values::Text { levels: names, codes: documents })) = (next(), next())
+    let (Some(Values::Text { levels, codes }), Some(Values::Text { levels: names, codes: documents })) =
+        (next(), next())
     else {
         return Err(Error::damaged(&run.path(&path), "it does not start with the queries and the documents"));
     };
     let mut of_query = vec![Vec::new(); levels.len()];
     codes.into_iter().zip(0..).for_each(|(query, row)| of_query[query as usize].push(row));
-    Ok(Rows { of_query, documents, names, features: columns.map(|column| (column, "a feature of the file")).collect() })
+    Ok(Rows {
+        of_query,
+        documents,
+        names,
+        features: columns.map(|column| (column, "a feature of the file")).collect(),
+    })
 }

@@ -16,7 +16,8 @@ pub fn judged_queries(
     grades: &Grades,
     findings: &mut Findings,
 ) -> Result<Vec<Query>> {
-    let (judged, unjudged): (Vec<_>, Vec<_>) = queries.into_iter().partition(|query| grades.contains_key(&*query.query));
+    let (judged, unjudged): (Vec<_>, Vec<_>) =
+        queries.into_iter().partition(|query| grades.contains_key(&*query.query));
     if let ([], [query, ..], [judgement, ..]) = (&judged[..], &unjudged[..], judgements) {
         return Err(Error::input(format!(
             "no query has a judgement: the queries have ids such as `{}`, and the judgements such as `{}`; make them agree",
@@ -25,7 +26,12 @@ pub fn judged_queries(
     }
     let known: FxHashSet<_> = judged.iter().map(|query| &query.query).collect();
     let unknown = judgements.iter().map(|one| &one.query).filter(|query| !known.contains(query));
-    count(findings, "unjudged-queries", "queries without judgements, left out", unjudged.iter().map(|one| &one.query));
+    count(
+        findings,
+        "unjudged-queries",
+        "queries without judgements, left out",
+        unjudged.iter().map(|one| &one.query),
+    );
     count(findings, "unknown-queries", "judgements for unknown queries, left out", unknown);
     Ok(judged)
 }
@@ -39,7 +45,8 @@ pub fn of_documents(
     findings: &mut Findings,
 ) {
     let terms = index.terms().len();
-    let size = format!("indexed {} with {}", counted(documents.len(), "document"), counted(terms, "distinct term"));
+    let size =
+        format!("indexed {} with {}", counted(documents.len(), "document"), counted(terms, "distinct term"));
     findings.add("index", None, size);
     let id = |&place: &usize| &documents[place].document;
     count(findings, "empty-documents", "empty documents, which no query can retrieve", empty.iter().map(id));

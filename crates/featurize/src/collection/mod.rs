@@ -19,7 +19,7 @@ use crate::{Featurized, features};
 /// Each judged query's grades, by document.
 type Grades<'a> = FxHashMap<&'a str, FxHashMap<&'a str, usize>>;
 
-pub fn featurize(run: &Run, output: &Output, source: &CollectionSource) -> Result<Featurized> {
+pub(crate) fn featurize(run: &Run, output: &Output, source: &CollectionSource) -> Result<Featurized> {
     let (name, seed) = (source.name(), run.seed().child("featurize"));
     let mut findings = Findings::new(&name);
     let judgements: Vec<Judgement> = run.read_of(&name)?;
@@ -103,7 +103,8 @@ fn roles(task: &str, rows: &Rows) -> Vec<ColumnRole> {
         (Candidate::DOCUMENT, "dropped", "identifier", "it names the candidate"),
         (Candidate::SAMPLED, "dropped", "number", "it marks the rows that may train"),
     ];
-    let predictors = rows.features.iter().map(|(column, meaning)| (&*column.name, "predictor", "number", *meaning));
+    let predictors =
+        rows.features.iter().map(|(column, meaning)| (&*column.name, "predictor", "number", *meaning));
     let role = |(column, role, kind, reason): (&str, &str, &str, &str)| ColumnRole {
         task: task.into(),
         column: column.into(),

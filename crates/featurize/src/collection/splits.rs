@@ -22,7 +22,8 @@ pub struct Design<'a> {
 impl<'a> Design<'a> {
     /// The queries that have a relevant candidate are dealt out first, so that every fold has one.
     pub fn new(settings: &Splits, rows: &'a Rows, labels: &[u32], sampled: &'a [bool], seed: Seed) -> Self {
-        let is_useful = |query: &u32| rows.of_query[*query as usize].iter().any(|&row| labels[row as usize] == 1);
+        let is_useful =
+            |query: &u32| rows.of_query[*query as usize].iter().any(|&row| labels[row as usize] == 1);
         let (useful, others): (Vec<_>, Vec<_>) = (0..rows.of_query.len() as u32).partition(is_useful);
         let draw = |holdout: Option<f64>, count: usize| {
             let mut tests = vec![Vec::new(); holdout.map_or(count, |_| 1)];

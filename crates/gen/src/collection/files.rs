@@ -24,7 +24,10 @@ pub(super) fn queries(path: &Path) -> Numbered<Query> {
 /// BEIR's `query document grade` under a header, or TREC's `query iteration document grade`.
 pub(super) fn judgements(path: &Path) -> Numbered<Judgement> {
     let mut lines = lines(path)?;
-    if lines.first().is_some_and(|header| judgement(&header.text).is_none() && !header.text.contains(char::is_numeric)) {
+    if lines
+        .first()
+        .is_some_and(|header| judgement(&header.text).is_none() && !header.text.contains(char::is_numeric))
+    {
         lines.remove(0);
     }
     let cure = "give a query, a document and a whole number, with tabs or spaces between";
@@ -57,7 +60,8 @@ fn texts(path: &Path, marked_up: fn(&[Line]) -> Numbered<Document>) -> Numbered<
         Some('<') => marked_up(&lines),
         Some('{') => each(lines, json),
         _ => each(lines, |line| {
-            let (id, text) = line.split_once('\t').ok_or("give a JSON object, or an id, a tab and the text")?;
+            let (id, text) =
+                line.split_once('\t').ok_or("give a JSON object, or an id, a tab and the text")?;
             Ok(Document { document: id.trim().into(), title: String::new(), text: text.into() })
         }),
     }
@@ -72,8 +76,9 @@ fn each<R: Send>(lines: Vec<Line>, parse: impl Fn(&str) -> Result<R, String> + S
 }
 
 fn json(line: &str) -> Result<Document, String> {
-    let mut object: serde_json::Map<_, _> = serde_json::from_str(line)
-        .map_err(|cause| format!("the JSON breaks at character {}; give one object on each line", cause.column()))?;
+    let mut object: serde_json::Map<_, _> = serde_json::from_str(line).map_err(|cause| {
+        format!("the JSON breaks at character {}; give one object on each line", cause.column())
+    })?;
     let mut field = |names: &[&str]| match names.iter().find_map(|name| object.remove(*name))? {
         Value::String(text) => Some(text),
         Value::Null => Some(String::new()),
@@ -82,7 +87,9 @@ fn json(line: &str) -> Result<Document, String> {
     let document = field(&["_id", "id"]).filter(|id| !id.is_empty()).ok_or("it has no `_id`; add one")?;
     match (field(&["title"]), field(&["text", "contents"])) {
         (None, None) => Err("it has no `text`; add one, even if it is empty".into()),
-        (title, text) => Ok(Document { document, title: title.unwrap_or_default(), text: text.unwrap_or_default() }),
+        (title, text) => {
+            Ok(Document { document, title: title.unwrap_or_default(), text: text.unwrap_or_default() })
+        }
     }
 }
 
@@ -93,5 +100,6 @@ fn judgement(line: &str) -> Option<Judgement> {
         // TREC marks spam with a grade below 0, which is as irrelevant as 0.
         Some(Judgement { query: query.into(), document: document.into(), grade: grade.max(0.0) as usize })
     };
-    parse(line.trim().split('\t').map(str::trim).collect()).or_else(|| parse(line.split_whitespace().collect()))
+    parse(line.trim().split('\t').map(str::trim).collect())
+        .or_else(|| parse(line.split_whitespace().collect()))
 }

@@ -21,7 +21,9 @@ pub(super) fn read(path: &Path) -> Result<(Collection, Table)> {
     let documents = Values::text(judgements.iter().map(|one| Some(one.document.as_str())));
     let Values::Text { levels, .. } = &queries else { unreachable!("ids are text") };
     let records = levels.iter().map(|query| Query { query: query.clone(), text: String::new() }).collect();
-    table.columns.splice(..0, [Column::new(Candidate::QUERY, queries), Column::new(Candidate::DOCUMENT, documents)]);
+    table
+        .columns
+        .splice(..0, [Column::new(Candidate::QUERY, queries), Column::new(Candidate::DOCUMENT, documents)]);
     Ok((Collection { queries: records, judgements, ..Collection::default() }, table))
 }
 
@@ -36,7 +38,9 @@ fn judgements(path: &Path) -> Result<Vec<Judgement>, String> {
         let (grade, query) = grade.zip(cells.next().and_then(|cell| cell.strip_prefix("qid:"))).ok_or_else(|| {
             format!("line {number}: LETOR's lines start with a whole grade and a query, such as `2 qid:7`; correct it")
         })?;
-        let named = comment.split_once("docid").and_then(|(_, rest)| rest.split([' ', '=']).find(|id| !id.is_empty()));
+        let named = comment
+            .split_once("docid")
+            .and_then(|(_, rest)| rest.split([' ', '=']).find(|id| !id.is_empty()));
         let document = named.map_or_else(|| format!("line-{number}"), String::from);
         if let Some(other) = earlier(&mut first, (query.to_owned(), document.clone()), number) {
             return Err(format!(

@@ -47,7 +47,12 @@ pub(crate) fn run(run: &Run, output: &Output) -> Result<Vec<ReadingNote>> {
     Ok(records)
 }
 
-fn make(run: &Run, output: &Output, source: &CollectionSource, notes: &mut Vec<String>) -> Result<Collection> {
+fn make(
+    run: &Run,
+    output: &Output,
+    source: &CollectionSource,
+    notes: &mut Vec<String>,
+) -> Result<Collection> {
     if let Some(layout) = source.layout()? {
         import(&layout, notes)
     } else if let Some(path) = &source.letor {
@@ -71,7 +76,13 @@ fn import(layout: &Layout, notes: &mut Vec<String>) -> Result<Collection> {
     notes.push(format!("read the judgements from {}", names.join(", ")));
     let pair = |one: &Judgement| format!("`{}` for query `{}`", one.document, one.query);
     Ok(Collection {
-        documents: distinct(&layout.documents, files::documents, "document", |one| format!("`{}`", one.document), notes)?,
+        documents: distinct(
+            &layout.documents,
+            files::documents,
+            "document",
+            |one| format!("`{}`", one.document),
+            notes,
+        )?,
         queries: distinct(&layout.queries, files::queries, "query", |one| format!("`{}`", one.query), notes)?,
         judgements: distinct(&layout.judgements, files::judgements, "judgement", pair, notes)?,
     })

@@ -98,7 +98,8 @@ impl Language {
     }
 
     fn query(&self, theme: usize, rng: &mut Rng) -> String {
-        let (concepts, length) = (&self.topics[theme / THEMES_A_TOPIC], rng.random_range(3..=CONCEPTS_A_THEME));
+        let (concepts, length) =
+            (&self.topics[theme / THEMES_A_TOPIC], rng.random_range(3..=CONCEPTS_A_THEME));
         let words = self.themes[theme][..length].iter().map(|&place| spelt(pick(&concepts[place], rng)));
         words.collect::<Vec<_>>().join(" ")
     }
@@ -113,7 +114,10 @@ fn spelt(number: usize) -> String {
     const CONSONANTS: &[u8] = b"bdfglmnprstvz";
     const VOWELS: &[u8] = b"aeiou";
     const SYLLABLES: usize = CONSONANTS.len() * VOWELS.len();
-    let digits = std::iter::successors(Some(number + SYLLABLES), |rest| (*rest >= SYLLABLES).then(|| rest / SYLLABLES));
-    let letters = digits.flat_map(|rest| [CONSONANTS[rest % SYLLABLES / VOWELS.len()], VOWELS[rest % VOWELS.len()]]);
+    let digits = std::iter::successors(Some(number + SYLLABLES), |rest| {
+        (*rest >= SYLLABLES).then(|| rest / SYLLABLES)
+    });
+    let letters =
+        digits.flat_map(|rest| [CONSONANTS[rest % SYLLABLES / VOWELS.len()], VOWELS[rest % VOWELS.len()]]);
     letters.chain([b'k']).map(char::from).collect()
 }

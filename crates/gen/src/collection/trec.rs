@@ -28,7 +28,11 @@ pub(super) fn topics(lines: &[Line]) -> Numbered<Document> {
 }
 
 /// Parses what lies within each element of a name.
-fn elements(lines: &[Line], name: &str, parse: fn(&str) -> Result<Document, &'static str>) -> Numbered<Document> {
+fn elements(
+    lines: &[Line],
+    name: &str,
+    parse: fn(&str) -> Result<Document, &'static str>,
+) -> Numbered<Document> {
     let (opening, closing) = (format!("<{name}>"), format!("</{name}>"));
     let unclosed = |start| format!("line {start}: this {opening} is never closed; add {closing}");
     let (mut records, mut open) = (Vec::new(), None::<(usize, String)>);

@@ -14,7 +14,7 @@ use crate::words::{Style, capitalised, listed, stopped};
 pub fn section(task: &TaskResults) -> Result<Section> {
     let (results, standings, scores) = (task.results, task.standings()?, task.read::<Score>()?);
     let (label, style) = (results.label(task.metric()), results.style(task.metric()));
-    let caption = format!("Models by {label} on held-out rows ({}).", task.task.design);
+    let caption = format!("Models by {label} on held-out {} ({}).", results.units(), task.task.design);
     let mut table = Table::of("leaderboard", caption, &standings)
         .marking(|row| row.tied)
         .column("Rank", |row| row.rank)
@@ -40,6 +40,7 @@ pub fn section(task: &TaskResults) -> Result<Section> {
 /// The metrics that stand beside the one that ranks.
 fn beside(task: &TaskResults) -> Vec<&'static str> {
     let metrics = match task.task.positive {
+        _ if task.results.run.pipeline.ranks() => ["map", "ndcg@10", "p@10", "recall@100", "mrr"],
         Some(_) => ["accuracy", "auc", "sensitivity", "specificity", "f1"],
         None => ["accuracy", "balanced-accuracy", "auc", "f1-macro", "kappa"],
     };
@@ -77,8 +78,9 @@ fn drawn(task: &TaskResults, standings: &[Standing]) -> Vec<Figure> {
     let estimates: Vec<_> = standings.iter().filter_map(estimate).take(100).collect();
     let (label, style) = (task.results.heading(&verdict.metric), task.results.style(&verdict.metric));
     let caption = format!(
-        "{label} with its {}. Filled dots tie with the leader; the dashed line is always guessing.",
-        task.results.interval()
+        "{label} with its {}. Filled dots tie with the leader; the dashed line is {}.",
+        task.results.interval(),
+        task.results.guessing()
     );
     vec![Figure::new("ranking", caption, figure::intervals(&estimates, &label, style, verdict.chance, false))]
 }
@@ -90,7 +92,8 @@ fn every_metric(task: &TaskResults, standings: &[Standing], scores: &[Score]) ->
     let mut metrics = grouped(scores, |score| &*score.metric);
     metrics.retain(|(_, scores)| scores.iter().any(|score| score.value.is_some()));
     for (part, metrics) in metrics.chunks(7).enumerate() {
-        let caption = format!("Scores on held-out rows{}.", if part > 0 { ", continued" } else { "" });
+        let caption =
+            format!("Scores on held-out {}{}.", results.units(), if part > 0 { ", continued" } else { "" });
         let mut table = Table::of(format!("metrics-{}", part + 1), caption, standings)
             .marking(|row| row.tied)
             .column("Model", |row| Cell::from(&*row.model));

@@ -57,6 +57,8 @@ fn family(name: &str) -> &str {
         "svm" => "support vector machines",
         "knn" | "subspace-knn" => "nearest neighbours",
         "network" => "neural networks",
+        "column" => "unlearned retrieval models",
+        "ranking-svm" => "a Ranking SVM",
         other => other,
     }
 }
@@ -70,7 +72,11 @@ impl Methods<'_> {
     fn data(&self) -> Result<Vec<String>> {
         let tasks = &self.results.tasks;
         let mut sentences = Vec::new();
-        if let [task] = tasks.as_slice() {
+        if self.results.run.pipeline.ranks() {
+            sentences.extend(
+                self.results.run.pipeline.collection.iter().zip(tasks).map(super::collection::method),
+            );
+        } else if let [task] = tasks.as_slice() {
             sentences.push(format!(
                 "We predicted {} ({}) from {} in {}.",
                 task.target,
@@ -112,11 +118,15 @@ impl Methods<'_> {
     fn training(&mut self, models: &[Model]) -> Result<Vec<String>> {
         let (results, pipeline) = (self.results, &self.results.run.pipeline);
         let learners: Vec<_> = models.iter().filter(|model| model.model != MAJORITY).collect();
+        let (noun, baseline) = match pipeline.ranks() {
+            true => ("ranker", "puts the candidates in a random order"),
+            false => ("classifier", "always guesses the commonest class"),
+        };
         let mut sentences = vec![format!(
-            "Using bakeoff {} with seed {}, we compared {} ({}) and a baseline that always guesses the commonest class.",
+            "Using bakeoff {} with seed {}, we compared {} ({}) and a baseline that {baseline}.",
             env!("CARGO_PKG_VERSION"),
             pipeline.seed,
-            counted(learners.len(), "classifier"),
+            counted(learners.len(), noun),
             match learners.len() {
                 0..=10 => listed(&learners.iter().map(|model| &model.model).collect::<Vec<_>>()),
                 _ => listed(&distinct(learners.iter().map(|model| family(&model.family)))),
@@ -165,18 +175,24 @@ impl Methods<'_> {
         let (results, settings) = (self.results, &self.results.run.pipeline.evaluate);
         let metrics = distinct(results.verdicts.iter().map(|verdict| results.label(&verdict.metric)));
         let units = match results.tasks.iter().filter(|task| task.group.is_some()).count() {
+            _ if results.run.pipeline.ranks() => "queries",
             0 => "rows",
             grouped if grouped == results.tasks.len() => "subjects",
             _ => "subjects or rows",
         };
         let confidence = level(1.0 - settings.alpha);
         let mut sentences = vec![
-            format!("Models were ranked by {} on the held-out rows.", listed(&metrics)),
+            format!("Models were ranked by {} on the held-out {}.", listed(&metrics), results.units()),
             format!(
-                "The {confidence} interval of a bounded score is Wilson's, at an effective number of {units}{}, \
-                 and is widened wherever splits train on one another's test rows{}.",
+                "The {confidence} interval of a bounded score is Wilson's, at an effective number of {units}{}, {}.",
                 self.cite(citations::KORN),
-                self.cite(citations::BENGIO)
+                match results.run.pipeline.ranks() {
+                    true => "which are taken as independent".into(),
+                    false => format!(
+                        "and is widened wherever splits train on one another's test rows{}",
+                        self.cite(citations::BENGIO)
+                    ),
+                }
             ),
             format!(
                 "A bootstrap of the held-out predictions over {units} corrected the leader's score for its having \

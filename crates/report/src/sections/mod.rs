@@ -1,6 +1,7 @@
 //! What the page says. A section is a function in one of the lists below; an empty one is left out.
 
 mod citations;
+mod collection;
 mod comparisons;
 mod confusion;
 mod curves;
@@ -58,6 +59,20 @@ const TASK: &[(Detail, TaskSection)] = &[
     (Detail::Full, data::section),
 ];
 
+/// The same for a collection.
+const COLLECTION: &[(Detail, TaskSection)] = &[
+    (Detail::Least, verdict::section),
+    (Detail::Full, findings::of_task),
+    (Detail::Least, leaderboard::section),
+    (Detail::Brief, collection::accuracy),
+    (Detail::Brief, comparisons::of_task),
+    (Detail::Brief, tuning::section),
+    (Detail::Brief, stress::damage),
+    (Detail::Brief, stress::diagnoses),
+    (Detail::Full, explanation::simple_model),
+    (Detail::Full, collection::section),
+];
+
 /// A count or a score of fewer rows than this could point to a person, so the page leaves it out.
 const SMALLEST_GROUP: usize = 5;
 
@@ -109,7 +124,12 @@ pub fn page(results: &Results) -> Result<Page> {
 }
 
 fn of_task(task: &TaskResults) -> Result<Vec<Section>> {
-    TASK.iter().filter(|(least, _)| *least <= task.results.detail).map(|(_, section)| section(task)).collect()
+    let sections = if task.results.run.pipeline.ranks() { COLLECTION } else { TASK };
+    sections
+        .iter()
+        .filter(|(least, _)| *least <= task.results.detail)
+        .map(|(_, section)| section(task))
+        .collect()
 }
 
 /// A fold for each task. Its files carry the task's name.
@@ -137,6 +157,9 @@ fn task_by_task(results: &Results) -> Result<Section> {
 fn subtitle(results: &Results) -> String {
     let synthetic = results.tasks.iter().filter(|task| task.synthetic).count();
     let subject = match results.tasks.as_slice() {
+        tasks if results.run.pipeline.ranks() => {
+            format!("Rankers compared on {}.", counted(tasks.len(), "collection"))
+        }
         [task] => format!(
             "Predicting {} from {}: {}, {}.",
             clipped(&task.target, 120),

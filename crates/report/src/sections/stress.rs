@@ -62,7 +62,9 @@ pub fn diagnoses(task: &TaskResults) -> Result<Section> {
         Some((diagnoses.iter().find(|row| row.model == name)?, models.iter().find(|row| row.model == name)?))
     };
     let rows: Vec<_> = task.ranking()?.into_iter().filter_map(both).collect();
-    let measured = Table::of("diagnoses", "Each model alone, on the folds of the first repeat.", &rows)
+    let splits =
+        if task.results.run.pipeline.ranks() { "the 80:20 split" } else { "the folds of the first repeat" };
+    let measured = Table::of("diagnoses", format!("Each model alone, on {splits}."), &rows)
         .column("Model", |(row, _)| row.model.clone())
         .column("Seconds to fit", |(row, _)| Cell::number(row.fit_seconds, Style::General))
         .column("Rows predicted a second", |(row, _)| {

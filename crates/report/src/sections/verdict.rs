@@ -28,12 +28,12 @@ fn tiles(task: &TaskResults, verdict: &Verdict) -> Vec<Tile> {
     vec![
         tile("Leading model", verdict.best.clone(), format!("by {label}")),
         tile(
-            &format!("{} on new rows", capitalised(label)),
+            &format!("{} on new {}", capitalised(label), task.results.units()),
             score(verdict.estimate),
             interval.map(|range| format!("{}: {range}", task.results.interval())).unwrap_or_default(),
         ),
         tile(
-            "Always guessing",
+            &capitalised(task.results.guessing()),
             score(verdict.chance),
             if verdict.beats_chance { "the leader beats this" } else { "no model is shown to beat this" }
                 .into(),

@@ -22,12 +22,14 @@ mod design;
 mod interval;
 mod losses;
 pub(crate) mod ranking;
+mod retrieval;
 mod scorer;
 
 pub use confusion::Confusion;
 use confusion::{Average, Margins, Rate};
 pub use design::{Design, Fold, Predicted};
 pub use interval::Confidence;
+pub use retrieval::Retrieved;
 pub use scorer::{Score, Scorer};
 
 /// A way to score predictions.
@@ -51,6 +53,8 @@ enum Formula {
     AveragePrecision,
     /// The mean of a loss, which is given the predictions, an index into them and the true class.
     Loss(fn(&Predicted, usize, usize) -> f64),
+    /// The mean over queries of a value from 0 to 1.
+    OfQuery(fn(&Retrieved) -> f64),
 }
 
 /// Why a metric has no value.
@@ -101,6 +105,37 @@ impl Metric {
             Self::plain("brier", "Brier score", Formula::Loss(losses::brier)),
         ]
     };
+
+    pub const MAP: Self = Self::plain("map", "MAP", Formula::OfQuery(|query| query.average_precision()));
+
+    /// The metrics of rankings. To be scored by them, a design has a row for each query, and a model's
+    /// `scores` hold what [`Self::of_query`] gave: a list for each metric, in this order.
+    pub const OF_QUERIES: &[Self] = &[
+        Self::MAP,
+        Self::plain("ndcg@10", "nDCG@10", Formula::OfQuery(|query| query.ndcg(10))),
+        Self::plain("p@10", "P@10", Formula::OfQuery(|query| query.precision(10))),
+        Self::plain("recall@100", "recall@100", Formula::OfQuery(|query| query.recall(100))),
+        Self::plain("recall", "recall", Formula::OfQuery(|query| query.recall(usize::MAX))),
+        Self::plain("mrr", "MRR", Formula::OfQuery(|query| query.reciprocal_rank())),
+    ];
+
+    /// One query's value of each metric of rankings.
+    pub fn of_query(query: &Retrieved) -> impl Iterator<Item = f64> {
+        Self::OF_QUERIES.iter().filter_map(|metric| match metric.formula {
+            Formula::OfQuery(value) => Some(value(query)),
+            _ => None,
+        })
+    }
+
+    pub fn is_of_queries(self) -> bool {
+        matches!(self.formula, Formula::OfQuery(_))
+    }
+
+    /// A metric of rankings' value on each query.
+    pub fn by_query(self, predicted: &Predicted) -> &[f64] {
+        let place = Self::OF_QUERIES.iter().position(|&metric| metric == self);
+        &predicted.scores[place.expect("it is a metric of rankings")]
+    }
 
     const fn percent(name: &'static str, label: &'static str, formula: Formula) -> Self {
         Self { name, label, percent: true, formula }

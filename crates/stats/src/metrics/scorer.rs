@@ -95,10 +95,9 @@ impl<'a> Scorer<'a> {
                 let truth = self.design.truth.iter().enumerate();
                 let losses: Vec<_> =
                     truth.map(|(i, &truth)| loss(self.predicted, i, truth as usize)).collect();
-                let total = losses.len() as f64;
-                let mean = losses.iter().sum::<f64>() / total;
-                (mean, total, self.by_unit(losses.iter().map(|loss| (loss - mean) / total)))
+                self.averaged(&losses)
             }
+            Formula::OfQuery(_) => self.averaged(metric.by_query(self.predicted)),
         };
         Ok((self.summary(value, sum_of_squares(&influences), support), influences))
     }
@@ -182,6 +181,13 @@ impl<'a> Scorer<'a> {
         let sizes = design.class_sizes.iter().filter(|&&size| size > 0);
         let support = sizes.clone().count().pow(2) as f64 / sizes.map(|&size| 1.0 / size as f64).sum::<f64>();
         Ok(Ranked { score: self.summary(value, sum_of_squares(&influences), support), by_class, influences })
+    }
+
+    /// The mean of a value for each prediction, their number, and each unit's influence.
+    fn averaged(&self, values: &[f64]) -> (f64, f64, Vec<f64>) {
+        let total = values.len() as f64;
+        let mean = values.iter().sum::<f64>() / total;
+        (mean, total, self.by_unit(values.iter().map(|value| (value - mean) / total)))
     }
 
     fn by_unit(&self, influences: impl Iterator<Item = f64>) -> Vec<f64> {

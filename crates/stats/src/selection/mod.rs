@@ -74,7 +74,7 @@ impl<'a> Contest<'a> {
                 &self.blocks,
                 influences.into_iter().map(|influence| self.metric.merit(influence)),
             ),
-            association: scorer.score(self.association().0).ok(),
+            association: self.association().and_then(|(metric, _)| scorer.score(metric).ok()),
         })
     }
 
@@ -153,16 +153,19 @@ impl<'a> Contest<'a> {
             }
             None => t_critical((2.0 * alpha / models as f64).min(0.5), field.df),
         };
-        let (metric, guessing) = self.association();
-        let interval =
-            entry.association.and_then(|score| Confidence::at(self.design, critical).interval(metric, score));
-        interval.is_some_and(|[low, _]| low > guessing)
+        let is_associated = |(metric, guessing)| {
+            let interval = |score| Confidence::at(self.design, critical).interval(metric, score);
+            entry.association.and_then(interval).is_some_and(|[low, _]| low > guessing)
+        };
+        self.association().is_none_or(is_associated)
             && baseline.is_none_or(|baseline| field.t(field.lead_over_baseline(leader, baseline)) > critical)
     }
 
     /// A metric that shows whether predictions have anything to do with the truth, and its value if not.
-    fn association(&self) -> (Metric, f64) {
-        if self.metric.uses_labels() { (Metric::KAPPA, 0.0) } else { (Metric::AUC, 0.5) }
+    /// Rankings need none: their baseline is a random order, and every guess is as good as that.
+    fn association(&self) -> Option<(Metric, f64)> {
+        let of_rows = if self.metric.uses_labels() { (Metric::KAPPA, 0.0) } else { (Metric::AUC, 0.5) };
+        (!self.metric.is_of_queries()).then_some(of_rows)
     }
 }
 

@@ -20,9 +20,10 @@ const ROWS: [usize; 2] = [150, 2000];
 const SHUFFLES: [usize; 2] = [2, 10];
 
 impl Refit<'_> {
-    /// The most important column comes first. There are none if the winner cannot be fitted or is the baseline.
+    /// The most important column comes first. There are none if the winner cannot be fitted or is the baseline,
+    /// and none for a collection, whose metrics are not those of rows.
     pub(super) fn importance(&self, winner: &Entry, verdict: &Verdict, budget: f64) -> Vec<Importance> {
-        if winner.name == MAJORITY || self.folds.is_empty() {
+        if winner.name == MAJORITY || self.folds.is_empty() || self.run.pipeline.ranks() {
             return Vec::new();
         }
         self.measure(winner, verdict, budget).unwrap_or_else(|cause| {

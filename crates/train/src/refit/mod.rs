@@ -11,12 +11,12 @@ use artifact::records::{
     Coefficient, ColumnRole, Dependence, Fit, Importance, ModelFile, Task, TreeNode, Verdict,
 };
 use artifact::{Error, MAIN, MAJORITY, NONE, Output, Result, Run, Split, suggestion};
-use learn::{Learner, Model, Settings, Shape, Trained, catalogue};
+use learn::{Model, Shape, Trained};
 use predict::SavedModel;
 use rayon::prelude::*;
 use seed::Seed;
 
-use crate::{Entry, TaskData, entries};
+use crate::{Entry, TaskData, entries, rankers};
 
 /// The share of train's estimated cost that may go on explaining the winner.
 const EXPLAINING: f64 = 0.04;
@@ -61,13 +61,12 @@ pub fn refit(run: &Run, output: &Output) -> Result<()> {
 /// Fits one of the run's models, or any preset, on all labelled rows of a task. It writes nothing.
 pub fn refit_model(run: &Run, task: &str, model: &str) -> Result<SavedModel> {
     let mut pipeline = run.pipeline.clone();
-    pipeline.train.models.extend(catalogue::preset(model).map(|preset| preset.name.into()));
+    let presets = rankers::available(&pipeline);
+    pipeline.train.models.extend(presets.iter().any(|preset| preset.name == model).then(|| model.into()));
     let entries = entries(&pipeline)?;
     let entry = entries.iter().find(|entry| entry.name == model).ok_or_else(|| {
-        let mut names: BTreeSet<&str> = entries.iter().map(|entry| entry.name.as_str()).collect();
-        for preset in Settings::presets() {
-            names.insert(preset.name);
-        }
+        let own = entries.iter().map(|entry| entry.name.as_str());
+        let names: BTreeSet<_> = own.chain(presets.iter().map(|preset| preset.name)).collect();
         let cure = suggestion(model, names);
         Error::input(format!("there is no model `{model}`; {cure}"))
     })?;
@@ -123,9 +122,9 @@ struct Refit<'a> {
 }
 
 impl Refit<'_> {
-    /// The task's own rows: those of an external test table never train.
+    /// The rows that may train: never an external test table's, nor a collection's unsampled candidates.
     fn rows(&self) -> Vec<u32> {
-        (0..self.task.rows as u32).collect()
+        self.data.sampled.clone().unwrap_or_else(|| (0..self.task.rows as u32).collect())
     }
 
     /// A predictor's values in the task's own rows.

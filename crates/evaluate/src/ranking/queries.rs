@@ -1,0 +1,123 @@
+//! The test queries of a collection, and how a model ranks their candidates.
+
+use std::collections::HashMap;
+use std::fmt::Write;
+
+use artifact::records::{Candidate, JudgedQuery, Judgement, Task};
+use artifact::{Error, Result, Run, Values};
+use rand::seq::SliceRandom;
+use rayon::prelude::*;
+use stats::metrics::{Design, Metric, Predicted, Retrieved};
+
+use crate::out_of_fold::{OutOfFold, feature};
+
+pub(super) struct Queries {
+    tested: Vec<Query>,
+    /// Each row's grade, and its place among `names`.
+    grades: Vec<usize>,
+    documents: Vec<u32>,
+    names: Vec<String>,
+}
+
+struct Query {
+    name: String,
+    /// In a random order, which settles ties: neither BM25's order nor a file's may lend a model its merit.
+    rows: Vec<u32>,
+    /// The grades of all its relevant documents, from the highest down.
+    ideal: Vec<usize>,
+}
+
+impl Queries {
+    pub fn read(run: &Run, task: &Task) -> Result<Self> {
+        let (Values::Text { levels, codes }, Values::Text { levels: names, codes: documents }) =
+            (feature(run, task, Candidate::QUERY)?, feature(run, task, Candidate::DOCUMENT)?)
+        else {
+            return Err(Error::damaged(&run.path(&task.features_path()), "its ids are not text"));
+        };
+        let judgements: Vec<Judgement> = run.read_of(&task.task)?;
+        let mut relevant = HashMap::<&str, HashMap<&str, usize>>::new();
+        for one in judgements.iter().filter(|one| one.grade > 0) {
+            relevant.entry(&one.query).or_default().insert(&one.document, one.grade);
+        }
+        let (mut rows, mut grades) = (HashMap::<&str, Vec<u32>>::new(), Vec::new());
+        for ((&query, &document), row) in codes.iter().zip(&documents).zip(0..) {
+            let (query, document) = (&*levels[query as usize], &*names[document as usize]);
+            rows.entry(query).or_default().push(row);
+            grades.push(relevant.get(query).and_then(|grades| grades.get(document)).copied().unwrap_or(0));
+        }
+        let query = |JudgedQuery { query: name, .. }| {
+            let mut rows = rows.remove(&*name).unwrap_or_default();
+            rows.shuffle(&mut run.seed().child("ties").child(&name).rng());
+            let mut ideal: Vec<_> =
+                relevant.get(&*name).into_iter().flat_map(HashMap::values).copied().collect();
+            ideal.sort_by(|a, b| b.cmp(a));
+            Query { name, rows, ideal }
+        };
+        let judged = run.read_of::<JudgedQuery>(&task.task)?.into_iter();
+        Ok(Self {
+            tested: judged.filter(|query| query.fold.is_some()).map(query).collect(),
+            grades,
+            documents,
+            names,
+        })
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.tested.iter().map(|query| query.name.as_str())
+    }
+
+    /// Predictions for candidates, turned into scores for queries.
+    pub fn scored<'a>(&self, mut set: OutOfFold<'a>) -> OutOfFold<'a> {
+        set.models.par_iter_mut().filter_map(|model| model.predicted.as_mut()).for_each(|predicted| {
+            let mut scores = vec![Vec::new(); Metric::OF_QUERIES.len()];
+            for (query, ranking) in self.rankings(&set.design, predicted) {
+                let grades: Vec<_> = ranking.iter().map(|&(row, _)| self.grades[row]).collect();
+                let retrieved = Retrieved { grades: &grades, ideal: &query.ideal };
+                scores
+                    .iter_mut()
+                    .zip(Metric::of_query(&retrieved))
+                    .for_each(|(scores, value)| scores.push(value));
+            }
+            *predicted = Predicted { labels: vec![0; self.tested.len()], scores, probabilities: false };
+        });
+        OutOfFold {
+            design: Design::single(1, None, vec![0; self.tested.len()]),
+            metrics: Metric::OF_QUERIES,
+            ..set
+        }
+    }
+
+    /// TREC's `query Q0 document rank score model`. trec_eval ignores the ranks and sorts the scores in single
+    /// precision, so a score that would tie there is written just below the one before.
+    pub fn run_file(&self, model: &str, design: &Design, predicted: &Predicted) -> String {
+        let word = |id: &str| id.replace(char::is_whitespace, "%20");
+        let (mut text, model) = (String::new(), word(model));
+        let names: Vec<_> = self.names.iter().map(|name| word(name)).collect();
+        for (query, ranking) in self.rankings(design, predicted) {
+            let (query, mut last) = (word(&query.name), f32::MAX);
+            for ((row, score), rank) in ranking.into_iter().zip(1..) {
+                last = (score as f32).min(last.next_down()).min(last - 1e-9);
+                let document = &names[self.documents[row] as usize];
+                writeln!(text, "{query} Q0 {document} {rank} {last} {model}")
+                    .expect("a string takes any text");
+            }
+        }
+        text
+    }
+
+    /// Each query's rows with their scores, the highest first.
+    fn rankings(
+        &self,
+        design: &Design,
+        predicted: &Predicted,
+    ) -> impl Iterator<Item = (&Query, Vec<(usize, f64)>)> + use<'_> {
+        let mut scores = vec![0.0; self.grades.len()];
+        design.rows.iter().zip(&predicted.scores[1]).for_each(|(&row, &score)| scores[row as usize] = score);
+        self.tested.iter().map(move |query| {
+            let mut ranking: Vec<_> =
+                query.rows.iter().map(|&row| (row as usize, scores[row as usize])).collect();
+            ranking.sort_by(|a, b| b.1.total_cmp(&a.1));
+            (query, ranking)
+        })
+    }
+}
