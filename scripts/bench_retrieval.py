@@ -1,0 +1,89 @@
+"""Times indexing and 1,000 BM25 queries in bakeoff and in bm25s, on one synthetic collection at each size.
+
+Both start from the same BEIR folder, leave out stop words, stem, and find each query's best 1,000 documents.
+bakeoff also writes its index, and computes and writes every feature of every candidate. LSI is off.
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+BAKEOFF = os.environ.get("BAKEOFF", str(Path(__file__).parents[1] / "target/release/bakeoff"))
+QUERIES = DEPTH = 1000
+
+
+def peer(folder: Path) -> None:
+    import bm25s
+    import Stemmer
+
+    def tokens(name: str) -> object:
+        with (folder / name).open() as file:
+            texts = [json.loads(line)["text"] for line in file]
+        return bm25s.tokenize(texts, stopwords="en", stemmer=Stemmer.Stemmer("english"), show_progress=False)
+
+    retriever = bm25s.BM25(k1=1.2, b=0.75)
+    retriever.index(tokens("corpus.jsonl"), show_progress=False)
+    retriever.retrieve(tokens("queries.jsonl"), k=DEPTH, n_threads=-1, show_progress=False)
+
+
+def simulate(folder: Path, documents: int) -> None:
+    """Writes bakeoff's synthetic collection as a BEIR folder."""
+    import pandas as pd
+
+    size = f"{{ documents = {documents}, queries = {QUERIES}, judged = 10 }}"
+    (folder / "simulate.toml").write_text(f"collection = [{{ synthetic = {size} }}]")
+    measure([BAKEOFF, "gen", folder / "simulate.toml", "--out", folder / "simulated", "--quiet"])
+    made = folder / "simulated/gen"
+    for part, key, name in [("documents", "document", "corpus"), ("queries", "query", "queries")]:
+        table = pd.read_parquet(made / part).rename(columns={key: "_id"})
+        table.to_json(folder / f"{name}.jsonl", orient="records", lines=True)
+    pd.read_parquet(made / "judgements").to_csv(folder / "qrels.tsv", sep="\t", index=False)
+
+
+def measure(*commands: list[str | Path]) -> tuple[float, float, float]:
+    """The wall seconds, CPU seconds and peak megabytes of some processes, one after another."""
+    start, cpu, peak = time.perf_counter(), 0.0, 0.0
+    for command in commands:
+        _, status, usage = os.wait4(subprocess.Popen(command).pid, 0)
+        if status:
+            sys.exit(f"{command} failed")
+        cpu, peak = cpu + usage.ru_utime + usage.ru_stime, max(peak, usage.ru_maxrss / 1024)
+    return time.perf_counter() - start, cpu, peak
+
+
+def compare(folder: Path, documents: int) -> None:
+    # A child's peak memory counts its parent's, so this process stays small and leaves the work to others.
+    measure([sys.executable, __file__, str(documents), "--simulate", folder])
+    pipeline = folder / "bench.toml"
+    pipeline.write_text(f"collection = [{{ path = '.', depth = {DEPTH}, dimensions = 0 }}]")
+    flags: list[str | Path] = [pipeline, "--out", folder / "run", "--quiet"]
+    ours = measure([BAKEOFF, "gen", *flags], [BAKEOFF, "featurize", *flags])
+    theirs = measure([sys.executable, __file__, "--peer", folder])
+    for name, (wall, cpu, peak) in [("bakeoff", ours), ("bm25s", theirs)]:
+        print(f"| {documents:,} | {name} | {wall:.1f} | {cpu:.1f} | {peak:.0f} |", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sizes", nargs="*", type=int, default=[20_000, 200_000], help="numbers of documents")
+    parser.add_argument("--peer", type=Path, help=argparse.SUPPRESS)
+    parser.add_argument("--simulate", type=Path, help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    if options.peer:
+        peer(options.peer)
+    elif options.simulate:
+        simulate(options.simulate, options.sizes[0])
+    else:
+        print("| Documents | Program | Wall seconds | CPU seconds | Peak MB |\n|--:|---|--:|--:|--:|")
+        for documents in options.sizes:
+            with tempfile.TemporaryDirectory() as folder:
+                compare(Path(folder), documents)
+
+
+if __name__ == "__main__":
+    main()
