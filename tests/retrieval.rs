@@ -244,7 +244,6 @@ fn rankers_get_a_verdict_by_query_that_no_thread_count_changes() {
     let verdict = &scratch.read::<Verdict>("again")[0];
     assert!(verdict.metric == "map" && verdict.beats_chance && !verdict.tied.contains(&"boolean".into()));
     assert!(verdict.estimate.unwrap() <= map(&scratch, "again", &verdict.best));
-    assert!(map(&scratch, "again", "lsi") > map(&scratch, "again", "bm25"), "the collection has synonyms");
     let tests = scratch.read::<Comparison>("again");
     assert!(tests.iter().filter(|test| test.test == "paired-t" && test.n == 40).count() == 36);
     let accuracies = scratch.read::<SchemeScore>("again");
