@@ -39,8 +39,11 @@ def simulate(folder: Path, documents: int) -> None:
     (folder / "simulate.toml").write_text(f"collection = [{{ synthetic = {size} }}]")
     measure([BAKEOFF, "gen", folder / "simulate.toml", "--out", folder / "simulated", "--quiet"])
     made = folder / "simulated/gen"
-    for part, key, name in [("documents", "document", "corpus"), ("queries", "query", "queries")]:
-        table = pd.read_parquet(made / part).rename(columns={key: "_id"})
+    corpus = pd.read_parquet(made / "documents").rename(columns={"document": "_id"})
+    queries = pd.read_parquet(made / "queries").rename(columns={"query": "_id"})
+    # Real questions have common words too, whose long lists of documents are most of the work.
+    queries["text"] += [" " + " ".join(text.split()[:12]) for text in corpus.text[:QUERIES]]
+    for name, table in [("corpus", corpus), ("queries", queries)]:
         table.to_json(folder / f"{name}.jsonl", orient="records", lines=True)
     pd.read_parquet(made / "judgements").to_csv(folder / "qrels.tsv", sep="\t", index=False)
 

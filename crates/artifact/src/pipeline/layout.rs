@@ -36,9 +36,11 @@ impl Layout {
             let has = |words: &[&str]| words.iter().any(|word| name.contains(word));
             let part = if has(&["qrel"]) {
                 &mut layout.judgements
-            } else if has(&["quer", "topic"]) {
+            } else if has(&["quer", "qry", "topic"]) {
                 &mut layout.queries
-            } else if has(&["corpus", "doc", "collection", ".trec", ".sgml"]) && !has(&[".toml", ".md"]) {
+            } else if has(&["corpus", "doc", "collection", ".trec", ".sgml", ".xml"])
+                && !has(&[".toml", ".md"])
+            {
                 &mut layout.documents
             } else {
                 continue;

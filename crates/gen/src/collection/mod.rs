@@ -5,8 +5,8 @@ mod letor;
 mod synthetic;
 mod trec;
 
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 use std::path::{Path, PathBuf};
 
@@ -75,7 +75,7 @@ fn import(layout: &Layout, notes: &mut Vec<String>) -> Result<Collection> {
     let names: Vec<_> = layout.judgements.iter().map(|path| path.display().to_string()).collect();
     notes.push(format!("read the judgements from {}", names.join(", ")));
     let pair = |one: &Judgement| format!("`{}` for query `{}`", one.document, one.query);
-    Ok(Collection {
+    let mut collection = Collection {
         documents: distinct(
             &layout.documents,
             files::documents,
@@ -85,7 +85,22 @@ fn import(layout: &Layout, notes: &mut Vec<String>) -> Result<Collection> {
         )?,
         queries: distinct(&layout.queries, files::queries, "query", |one| format!("`{}`", one.query), notes)?,
         judgements: distinct(&layout.judgements, files::judgements, "judgement", pair, notes)?,
-    })
+    };
+    drop_leading_zeros(&mut collection);
+    Ok(collection)
+}
+
+/// TREC's early topics are numbered 051, and their judgements 51.
+fn drop_leading_zeros(Collection { queries, judgements, .. }: &mut Collection) {
+    let judged: HashSet<_> = judgements.iter().map(|one| one.query.as_str()).collect();
+    let mut taken: HashSet<_> = queries.iter().map(|query| query.query.clone()).collect();
+    for Query { query, .. } in queries {
+        let short = query.trim_start_matches('0').to_owned();
+        if !judged.contains(query.as_str()) && judged.contains(short.as_str()) && taken.insert(short.clone())
+        {
+            *query = short;
+        }
+    }
 }
 
 /// The records of some files. An exact repeat is left out and counted; an id that stands for two different

@@ -20,10 +20,8 @@ pub(super) fn topics(lines: &[Line]) -> Numbered<Document> {
         let labelled = |tag, label| Some(field(element, tag)?.0.trim_start_matches(label).trim());
         let id = labelled("num", "Number:").ok_or("the topic has no <num>; add one")?;
         let text = labelled("title", "Topic:").or_else(|| labelled("desc", "Description:"));
-        // The early topics are numbered 051, and their judgements 51.
-        let id = id.parse::<u64>().map_or(id.into(), |number| number.to_string());
         let text = text.ok_or("the topic has no <title>; add one")?.into();
-        Ok(Document { document: id, title: String::new(), text })
+        Ok(Document { document: id.into(), title: String::new(), text })
     })
 }
 

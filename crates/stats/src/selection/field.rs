@@ -8,6 +8,9 @@ use crate::distribution::{normal_tail, t_critical};
 const DRAWS: usize = 1000;
 /// A smaller standard error is only rounding.
 const ROUNDING: f64 = 1e-9;
+/// Two classifiers that disagree on a row differ by a whole point there; two rankers' scores on a query differ
+/// by about this much.
+const QUERY_STEP: f64 = 0.25;
 
 pub(super) struct Field {
     pub merits: Vec<f64>,
@@ -48,13 +51,14 @@ impl Field {
             (0..blocks).flat_map(|block| influences.iter().map(move |model| model[block])).collect();
         let units =
             entries.iter().map(|entry| contest.design.supporting_units(entry.score)).fold(1.0, f64::max);
+        let step = if contest.metric.is_of_queries() { QUERY_STEP } else { 1.0 };
         let mut rng = contest.seed.child("draws").rng();
         let draws = std::iter::repeat_with(|| Draw::new(&by_block, &contest.shares, &mut rng));
         Self {
             merits,
             df,
             influences,
-            grain: inflation / (units * units),
+            grain: inflation * (step / units).powi(2),
             draws: draws.flatten().take(DRAWS).collect(),
         }
     }

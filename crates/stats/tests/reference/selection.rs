@@ -1,5 +1,6 @@
 //! What the verdict must say in clear cases. Its error rates are measured by the calibration crate.
 
+use rand::RngExt;
 use seed::Seed;
 use stats::metrics::{Design, Metric, Predicted, Scorer};
 use stats::selection::{Contest, Verdict};
@@ -92,4 +93,26 @@ fn a_single_subject_gets_no_interval() {
     let design = design(&labels(50, 2), Some(&[0; 50]), 5, 1);
     let verdict = verdict(&design, &models(&design, &[0.9]), "accuracy");
     assert_eq!((verdict.interval, verdict.beats_chance, verdict.tied), (None, false, vec![1, 0]));
+}
+
+/// The rankers that tie on 40 queries of uneven difficulty. The last is worse than the others by `deficit`.
+fn tied_rankers(deficit: f64, seed: Seed) -> Vec<usize> {
+    let (design, mut rng) = (Design::single(1, None, vec![0; 40]), seed.rng());
+    let ease: Vec<f64> = (0..40).map(|_| 0.6 * rng.random::<f64>()).collect();
+    let contest = Contest::new(&design, Metric::MAP, seed);
+    let entry = |model: usize| {
+        let lead = if model == 4 { 0.0 } else { deficit };
+        let scores = ease.iter().map(|ease| ease + lead + 0.3 * rng.random::<f64>().powi(4)).collect();
+        let predicted = Predicted { labels: vec![0; 40], scores: vec![scores], probabilities: false };
+        contest.enter(&Scorer::new(&design, &predicted)).unwrap()
+    };
+    let entries: Vec<_> = (0..5).map(entry).collect();
+    contest.verdict(&entries.iter().collect::<Vec<_>>(), None, 0.05).tied
+}
+
+#[test]
+fn equal_rankers_tie_and_a_worse_one_does_not() {
+    let parted =
+        |deficit| (0..200).filter(|&trial| tied_rankers(deficit, Seed::new(trial)).len() < 5).count();
+    assert!(parted(0.0) <= 10 && parted(0.06) >= 160, "{} and {} of 200", parted(0.0), parted(0.06));
 }
