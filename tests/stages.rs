@@ -103,10 +103,21 @@ fn threads_memory_and_the_files_name_change_no_result() {
 }
 
 #[test]
-fn the_pipeline_that_compare_writes_is_the_run() {
+fn the_pipeline_that_compare_writes_is_the_run_and_an_edit_to_it_is_never_lost() {
     let scratch = Scratch::new();
-    scratch.run("compare wine.csv --target cultivar --models tree --top 4 --balance --seed 9");
-    assert_eq!(skipped(&scratch.run("run runs/wine/pipeline.toml")).len(), 6);
+    let compare =
+        "compare wine.csv --target cultivar --models tree --top 4 --balance --seed 9 --out elsewhere";
+    scratch.run(compare);
+    for pipeline in ["elsewhere/pipeline.toml", "elsewhere/provenance/pipeline.toml"] {
+        assert_eq!(skipped(&scratch.run(&format!("run {pipeline}"))).len(), 6);
+    }
+    assert!(!scratch.path("runs").exists() && !scratch.run(compare).stderr.contains("edited"));
+
+    let edited = scratch.text("elsewhere/pipeline.toml").replace("seed = 9", "seed = 8");
+    scratch.write("elsewhere/pipeline.toml", &edited);
+    let said = scratch.run(compare).stderr;
+    let copy = said.lines().find_map(|line| line.strip_prefix("your edited pipeline.toml is now ")).unwrap();
+    assert_eq!(scratch.text(copy), edited);
 }
 
 #[test]

@@ -9,7 +9,7 @@ use std::sync::Mutex;
 
 use crate::{Error, Result};
 
-const PATH: &str = "provenance/written.txt";
+pub(crate) const PATH: &str = "provenance/written.txt";
 
 pub(crate) struct Ledger {
     folder: PathBuf,

@@ -8,6 +8,7 @@ mod cell;
 mod error;
 mod ledger;
 mod output;
+mod own_pipeline;
 mod parquet_file;
 pub mod pipeline;
 mod predictions;

@@ -105,8 +105,8 @@ impl Table {
 }
 
 impl Run {
-    /// Writes a file that belongs to no stage, such as the pipeline that `compare` made.
-    pub fn write_text(&self, path: &str, text: &str) -> Result<()> {
+    /// Writes a file that belongs to no stage, such as the pipeline.
+    pub(crate) fn write_text(&self, path: &str, text: &str) -> Result<()> {
         self.write_file(path, |file| file.write_all(text.as_bytes()))
     }
 

@@ -184,7 +184,7 @@ pub fn run(args: Args) -> Result<()> {
     };
     stages::check(&pipeline)?;
     let run = stages::create(pipeline, &args.flags, None)?;
-    run.write_text("pipeline.toml", &run.pipeline.to_toml()?)?;
+    run.write_pipeline()?;
     stages::execute(&run, &Stage::ALL)
 }
 

@@ -64,7 +64,7 @@ pub fn run(args: Args) -> Result<()> {
     pipeline.name = pipeline.differ[0].name();
     stages::check(&pipeline)?;
     let run = stages::create(pipeline, &flags, None)?;
-    run.write_text("pipeline.toml", &run.pipeline.to_toml()?)?;
+    run.write_pipeline()?;
     Stage::ALL.into_iter().try_for_each(|stage| run.execute(stage, stages::entry_point(stage)))?;
 
     let mut rows: Vec<Comparison> = run.read()?;

@@ -10,7 +10,7 @@ use artifact::{Error, Options, Result};
 #[derive(clap::Args)]
 #[command(next_help_heading = "Running")]
 pub struct RunFlags {
-    /// The run folder [default: runs/<name>]
+    /// The run folder [default: runs/<name>; for a run's own pipeline.toml, that run's]
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
     /// The seed of every random choice [default: the pipeline's, or 1]

@@ -28,9 +28,10 @@ impl PipelineArgs {
         }
     }
 
-    fn open(&self, shard: Option<Shard>) -> Result<Run> {
+    fn open(mut self, shard: Option<Shard>) -> Result<Run> {
         let pipeline = Pipeline::load(&self.pipeline)?;
         check(&pipeline).map_err(|error| Error::input(format!("{}: {error}", self.pipeline.display())))?;
+        self.flags.out = self.flags.out.or_else(|| Run::folder_of(&self.pipeline));
         create(pipeline, &self.flags, shard)
     }
 }

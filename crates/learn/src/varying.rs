@@ -20,10 +20,10 @@ pub(crate) struct Varying {
 
 impl Varying {
     /// Finds the varying columns, and returns the training rows as [`Self::apply`] gives them.
-    /// If none varies the first is kept, so that every model has a column.
+    /// If none varies the first is kept, so that every model has a column. Only an LSTM can come with none.
     pub fn fit(train: &Train, standardise: bool) -> (Self, Cow<'_, Matrix>) {
         let mut columns: Vec<usize> = (0..train.x().columns()).filter(|&j| varies(train, j)).collect();
-        if columns.is_empty() {
+        if columns.is_empty() && train.x().columns() > 0 {
             columns.push(0);
         }
         Self::of_columns(train, columns, standardise)

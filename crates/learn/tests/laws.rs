@@ -241,3 +241,15 @@ fn a_costly_mistake_or_a_heavy_class_draws_predictions_to_that_class() {
         assert!(leanings.iter().all(|leaning| positives(leaning) > plain + 30), "{name}");
     }
 }
+
+#[test]
+fn an_lstm_learns_from_sequences_alone_and_other_models_from_their_summaries() {
+    let mut data = mixed(300, 3, 9);
+    data.features.summaries = (0..5).collect();
+    for (name, columns) in [("lstm", 0), ("logistic", 9)] {
+        let trained = fit(&catalogue::preset(name).unwrap().settings.into(), &data, 240);
+        let predicted = trained.predict(from_row(&data, 240)).unwrap().predicted;
+        assert_eq!(trained.preprocessor.meanings().len(), columns);
+        assert!(predicted.iter().zip(&data.labels[240..]).filter(|(a, b)| a == b).count() >= 50, "{name}");
+    }
+}

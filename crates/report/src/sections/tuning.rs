@@ -52,8 +52,8 @@ fn figure(model: &str, steps: &[&Trial]) -> Figure {
     if estimated.clone().next().is_some() {
         series.push(Series::new("estimated at the best point", estimated, Pen::SERIES[1], Mark::Line));
     }
-    series.push(Series::new("least error", minimum, Pen::SERIES[2], Mark::DottedLine));
-    series.push(Series::new("chosen", chosen, Pen::SERIES[3], Mark::DottedLine));
+    series.push(Series::new("least error", minimum, Pen::SERIES[2], Mark::Dots));
+    series.push(Series::new("chosen", chosen, Pen::SERIES[3], Mark::Dots));
     let plot = Plot { x: Axis::over("Step", [0.0, steps.len() as f64], Style::General), y, series };
     Figure::new(format!("tuning-{model}"), format!("The error against the step, for {model}."), plot.draw())
 }
