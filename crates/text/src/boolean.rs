@@ -1,6 +1,6 @@
 //! The Boolean model. NOT binds tightest, then AND, then OR; words side by side are joined by AND.
 
-use crate::{Analyser, Index};
+use crate::Engine;
 
 /// Brackets and NOTs may nest this deep.
 const DEEPEST: usize = 100;
@@ -15,76 +15,68 @@ pub struct SyntaxError {
     problem: &'static str,
 }
 
-#[derive(Debug, PartialEq)]
-pub(crate) enum Expression {
-    Term(String),
-    Not(Box<Expression>),
-    All(Vec<Expression>),
-    Any(Vec<Expression>),
+pub(crate) enum Expression<'a> {
+    /// The documents that have a term, ascending.
+    Term(&'a [u32]),
+    Not(Box<Self>),
+    All(Vec<Self>),
+    Any(Vec<Self>),
 }
 
-impl Expression {
+impl<'a> Expression<'a> {
     /// None for a query of nothing but stop words. The index lacks those, so they set no condition.
-    pub fn parse(query: &str, analyser: &Analyser) -> Result<Option<Self>, SyntaxError> {
-        let mut parser = Parser { query, rest: query.trim_start(), analyser };
+    pub fn parse(query: &str, engine: &'a Engine) -> Parsed<'a> {
+        let mut parser = Parser { query, rest: query.trim_start(), engine };
         let expression = parser.any(0)?;
         if parser.rest.is_empty() { Ok(expression) } else { Err(parser.error("this bracket closes nothing")) }
     }
 
-    pub fn all_words(text: &str, analyser: &Analyser) -> Option<Self> {
-        joined(analyser.terms(text).into_iter().map(Self::Term).collect(), Self::All)
+    pub fn all_words(text: &str, engine: &'a Engine) -> Option<Self> {
+        let term = |term: &String| Self::Term(engine.index.find(term).map_or(&[], |term| &term.documents));
+        Self::joined(engine.analyser.terms(text).iter().map(term).collect(), Self::All)
     }
 
-    /// Whether each of these documents satisfies it.
-    pub fn holds(&self, index: &Index, documents: &[u32]) -> Vec<bool> {
-        let combine = |parts: &[Self], start: bool, join: fn(bool, bool) -> bool| {
-            parts.iter().fold(vec![start; documents.len()], |so_far, part| {
-                so_far.into_iter().zip(part.holds(index, documents)).map(|(a, b)| join(a, b)).collect()
-            })
-        };
+    pub fn holds(&self, document: u32) -> bool {
         match self {
-            Self::Term(term) => {
-                let having = index.find(term).map_or(&[][..], |term| &term.documents);
-                documents.iter().map(|document| having.binary_search(document).is_ok()).collect()
-            }
-            Self::Not(inner) => inner.holds(index, documents).into_iter().map(|holds| !holds).collect(),
-            Self::All(parts) => combine(parts, true, |a, b| a && b),
-            Self::Any(parts) => combine(parts, false, |a, b| a || b),
+            Self::Term(documents) => documents.binary_search(&document).is_ok(),
+            Self::Not(inner) => !inner.holds(document),
+            Self::All(parts) => parts.iter().all(|part| part.holds(document)),
+            Self::Any(parts) => parts.iter().any(|part| part.holds(document)),
         }
     }
+
+    fn joined(parts: Vec<Self>, join: fn(Vec<Self>) -> Self) -> Option<Self> {
+        (!parts.is_empty()).then(|| join(parts))
+    }
 }
 
-fn joined(parts: Vec<Expression>, join: fn(Vec<Expression>) -> Expression) -> Option<Expression> {
-    (!parts.is_empty()).then(|| join(parts))
-}
-
-struct Parser<'a> {
-    query: &'a str,
+struct Parser<'a, 'q> {
+    query: &'q str,
     /// What is still to read. It starts with no space.
-    rest: &'a str,
-    analyser: &'a Analyser,
+    rest: &'q str,
+    engine: &'a Engine,
 }
 
-type Parsed = Result<Option<Expression>, SyntaxError>;
+type Parsed<'a> = Result<Option<Expression<'a>>, SyntaxError>;
 
-impl<'a> Parser<'a> {
-    fn any(&mut self, depth: usize) -> Parsed {
+impl<'a, 'q> Parser<'a, 'q> {
+    fn any(&mut self, depth: usize) -> Parsed<'a> {
         let mut parts = Vec::from_iter(self.all(depth)?);
         while self.take("OR") {
             parts.extend(self.all(depth)?);
         }
-        Ok(joined(parts, Expression::Any))
+        Ok(Expression::joined(parts, Expression::Any))
     }
 
-    fn all(&mut self, depth: usize) -> Parsed {
+    fn all(&mut self, depth: usize) -> Parsed<'a> {
         let mut parts = Vec::from_iter(self.operand(depth)?);
         while self.take("AND") || !matches!(self.peek(), "" | "OR" | ")") {
             parts.extend(self.operand(depth)?);
         }
-        Ok(joined(parts, Expression::All))
+        Ok(Expression::joined(parts, Expression::All))
     }
 
-    fn operand(&mut self, depth: usize) -> Parsed {
+    fn operand(&mut self, depth: usize) -> Parsed<'a> {
         if depth > DEEPEST {
             return Err(self.error("the query is nested too deeply"));
         }
@@ -103,12 +95,12 @@ impl<'a> Parser<'a> {
                 self.rest = unclosed;
                 Err(self.error("this bracket is never closed"))
             }
-            word => Ok(Expression::all_words(word, self.analyser)),
+            word => Ok(Expression::all_words(word, self.engine)),
         }
     }
 
     /// The next bracket or word; empty at the end.
-    fn peek(&self) -> &'a str {
+    fn peek(&self) -> &'q str {
         let end = self.rest.find(|next: char| next.is_whitespace() || next == '(' || next == ')');
         &self.rest[..end.map_or(self.rest.len(), |end| end.max(1))]
     }

@@ -37,7 +37,7 @@ pub(crate) struct Query<'a> {
     /// Each term, and how often the query has it.
     pub terms: Vec<(&'a IndexedTerm, u32)>,
     pub latent: Vec<f32>,
-    pub expression: Option<Expression>,
+    pub expression: Option<Expression<'a>>,
 }
 
 impl Engine {
@@ -75,10 +75,8 @@ impl Engine {
 
     /// Every document that satisfies a Boolean query, in the order of the collection.
     pub fn satisfying(&self, text: &str) -> Result<Vec<u32>, SyntaxError> {
-        let Some(expression) = Expression::parse(text, &self.analyser)? else { return Ok(Vec::new()) };
-        let all: Vec<_> = (0..self.index.documents() as u32).collect();
-        let holds = expression.holds(&self.index, &all);
-        Ok(all.into_iter().filter(|&document| holds[document as usize]).collect())
+        let Some(expression) = Expression::parse(text, self)? else { return Ok(Vec::new()) };
+        Ok((0..self.index.documents() as u32).filter(|&document| expression.holds(document)).collect())
     }
 
     fn query(&self, text: &str) -> Query<'_> {
@@ -88,8 +86,7 @@ impl Engine {
         let terms: Vec<_> = words.chunk_by(|a, b| a == b).filter_map(known).collect();
         let weighted = terms.iter().map(|&(term, count)| (term, self.index.weigher(term)(count) as f32));
         // A question in plain words may hold a stray bracket, and is none the worse for it.
-        let expression = Expression::parse(text, &self.analyser)
-            .unwrap_or_else(|_| Expression::all_words(text, &self.analyser));
+        let expression = Expression::parse(text, self).unwrap_or_else(|_| Expression::all_words(text, self));
         Query { latent: lsi::direction(weighted), terms, expression }
     }
 

@@ -53,7 +53,6 @@ struct Sums {
 pub(crate) fn of(engine: &Engine, query: &Query, documents: &[u32], bm25: &[f64]) -> Matrix {
     let index = &engine.index;
     let sums = shared_terms(engine, query, documents);
-    let satisfies = query.expression.as_ref().map(|expression| expression.holds(index, documents));
     let norm =
         query.terms.iter().map(|&(term, count)| index.weigher(term)(count).powi(2)).sum::<f64>().sqrt();
     let words: u32 = query.terms.iter().map(|(_, count)| count).sum();
@@ -70,7 +69,7 @@ pub(crate) fn of(engine: &Engine, query: &Query, documents: &[u32], bm25: &[f64]
         let length = f64::from(index.lengths[documents[place] as usize]);
         let [tf_idf, bm25, lsi] = scores[place];
         [
-            f64::from(satisfies.as_ref().is_some_and(|satisfies| satisfies[place])),
+            f64::from(query.expression.as_ref().is_some_and(|expression| expression.holds(documents[place]))),
             sums.log_odds,
             tf_idf,
             bm25,

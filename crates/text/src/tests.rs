@@ -30,8 +30,8 @@ fn tags_go_and_inequalities_stay() {
     let page =
         "<!DOCTYPE html><p class='a'>wing<br/>tip</p><!-- a > b --><SCRIPT>x<1</script>caf&#233;&nbsp;";
     assert_eq!(strip_tags(page).split_whitespace().collect::<Vec<_>>(), ["wing", "tip", "café"]);
-    for plain in ["a<b and c>d", "1 < 2 > 0", "R&D; or <", "<>", "é<é> &é;"] {
-        assert_eq!(strip_tags(plain).replace("R ", "R&D;"), plain);
+    for plain in ["a<b and c>d", "1 < 2 > 0", "R&D or <", "<>", "é<é> &é;"] {
+        assert_eq!(strip_tags(plain), plain);
     }
 }
 
