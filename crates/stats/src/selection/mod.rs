@@ -144,11 +144,12 @@ impl<'a> Contest<'a> {
         alpha: f64,
     ) -> bool {
         let models = field.merits.len();
+        // A random order's score varies by luck, which must not be held fixed as class counts are.
+        let lead = if self.metric.is_of_queries() { Field::lead } else { Field::lead_over_baseline };
         let critical = match baseline {
             Some(baseline) if baseline == leader => return false,
             Some(baseline) => {
-                let leads: Vec<_> =
-                    (0..models).map(|model| field.lead_over_baseline(model, baseline)).collect();
+                let leads: Vec<_> = (0..models).map(|model| lead(field, model, baseline)).collect();
                 field.critical(&leads, alpha, |deviation| deviation)
             }
             None => t_critical((2.0 * alpha / models as f64).min(0.5), field.df),
@@ -158,7 +159,7 @@ impl<'a> Contest<'a> {
             entry.association.and_then(interval).is_some_and(|[low, _]| low > guessing)
         };
         self.association().is_none_or(is_associated)
-            && baseline.is_none_or(|baseline| field.t(field.lead_over_baseline(leader, baseline)) > critical)
+            && baseline.is_none_or(|baseline| field.t(lead(field, leader, baseline)) > critical)
     }
 
     /// A metric that shows whether predictions have anything to do with the truth, and its value if not.

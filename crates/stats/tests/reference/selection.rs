@@ -95,24 +95,28 @@ fn a_single_subject_gets_no_interval() {
     assert_eq!((verdict.interval, verdict.beats_chance, verdict.tied), (None, false, vec![1, 0]));
 }
 
-/// The rankers that tie on 40 queries of uneven difficulty. The last is worse than the others by `deficit`.
-fn tied_rankers(deficit: f64, seed: Seed) -> Vec<usize> {
+/// Five rankers on 40 queries of uneven difficulty. The last, the baseline, is worse than the others by `deficit`.
+fn rankers(deficit: f64, seed: Seed) -> Verdict {
     let (design, mut rng) = (Design::single(1, None, vec![0; 40]), seed.rng());
-    let ease: Vec<f64> = (0..40).map(|_| 0.6 * rng.random::<f64>()).collect();
+    let ease: Vec<f64> = (0..40).map(|_| 0.2 * rng.random::<f64>()).collect();
     let contest = Contest::new(&design, Metric::MAP, seed);
     let entry = |model: usize| {
         let lead = if model == 4 { 0.0 } else { deficit };
-        let scores = ease.iter().map(|ease| ease + lead + 0.3 * rng.random::<f64>().powi(4)).collect();
+        let scores = ease.iter().map(|ease| ease + lead + 0.6 * rng.random::<f64>().powi(4)).collect();
         let predicted = Predicted { labels: vec![0; 40], scores: vec![scores], probabilities: false };
         contest.enter(&Scorer::new(&design, &predicted)).unwrap()
     };
     let entries: Vec<_> = (0..5).map(entry).collect();
-    contest.verdict(&entries.iter().collect::<Vec<_>>(), None, 0.05).tied
+    contest.verdict(&entries.iter().collect::<Vec<_>>(), Some(4), 0.05)
 }
 
+/// At a true rate of 5%, more than 30 false alarms in 400 trials come once in a hundred times.
 #[test]
-fn equal_rankers_tie_and_a_worse_one_does_not() {
-    let parted =
-        |deficit| (0..200).filter(|&trial| tied_rankers(deficit, Seed::new(trial)).len() < 5).count();
-    assert!(parted(0.0) <= 10 && parted(0.06) >= 160, "{} and {} of 200", parted(0.0), parted(0.06));
+fn equal_rankers_tie_and_only_better_ones_beat_a_random_order() {
+    let count = |deficit, holds: fn(&Verdict) -> bool| {
+        (0..400).filter(|&trial| holds(&rankers(deficit, Seed::new(trial)))).count()
+    };
+    let parted = count(0.0, |verdict| (0..4).any(|model| !verdict.tied.contains(&model)));
+    let [lucky, found] = [0.0, 0.12].map(|deficit| count(deficit, |verdict| verdict.beats_chance));
+    assert!(parted <= 30 && lucky <= 30 && found >= 320, "{parted}, {lucky} and {found} of 400");
 }
