@@ -250,3 +250,11 @@ fn rankers_get_a_verdict_by_query_that_no_thread_count_changes() {
     assert!(accuracies.iter().any(|score| score.model == "majority" && score.metric == "accuracy"));
     assert!(scratch.text("again/report/index.html").contains("Accuracy on an 80:20 split"));
 }
+
+#[test]
+fn without_dimensions_there_is_no_lsi_to_rank_or_search_by() {
+    let scratch = Tiny::new().beir();
+    scratch.write("study.toml", "collection = [{ path = 'beir', dimensions = 0 }]");
+    assert!(!scratch.run("run study.toml").stdout.contains("lsi"));
+    scratch.refuses("search runs/study wing --model lsi", &["`dimensions`"]);
+}

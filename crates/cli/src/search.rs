@@ -55,6 +55,9 @@ pub fn run(args: Args) -> Result<()> {
     let engine = Engine::new(index, Analyser::new(source, &run.read_of(&task)?)?);
 
     let model = args.model.map_or_else(|| winner(&run, &task), Ok)?;
+    if !source.suits(&model) {
+        return Err(Error::input(format!("task `{task}` was indexed without LSI; set `dimensions` above 0")));
+    }
     let hits: Vec<Hit> = match model.as_str() {
         "boolean" => engine
             .satisfying(&args.query)

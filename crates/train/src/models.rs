@@ -82,7 +82,9 @@ fn chosen(pipeline: &Pipeline, own: &[Entry]) -> Result<Vec<Definition>> {
         asked.iter().find(|word| !words.contains(word) && !own.iter().any(|entry| entry.name == **word))
     {
         if rankers::presets().iter().any(|preset| preset.name == word) {
-            return Err(Error::input(format!("`{word}` ranks documents; give it a BEIR or TREC folder")));
+            return Err(Error::input(format!(
+                "`{word}` ranks documents; give it a BEIR or TREC folder, with LSI on for `lsi`"
+            )));
         }
         let cure = suggestion(word, words.iter().map(String::as_str));
         return Err(Error::input(format!(
@@ -91,10 +93,8 @@ fn chosen(pipeline: &Pipeline, own: &[Entry]) -> Result<Vec<Definition>> {
     }
     let named: Vec<_> = asked.iter().flat_map(|word| rankers::choose(word, pipeline)).collect();
     let is_chosen = |preset: &Preset<Settings>| preset.name == MAJORITY || named.contains(preset);
-    let with_text =
-        || pipeline.collection.iter().filter(|source| source.has_text()).map(|source| source.name());
     let presets = rankers::available(pipeline).into_iter().filter(is_chosen).map(|preset| Definition {
-        tasks: is_unlearned(&preset).then(|| with_text().collect()),
+        tasks: is_unlearned(&preset).then(|| rankers::tasks(&preset, pipeline)),
         name: preset.name.into(),
         like: Some(preset.name.into()),
         description: Some(preset.description.into()),

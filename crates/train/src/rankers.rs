@@ -32,11 +32,21 @@ pub(crate) fn is_unlearned(preset: &Preset<Settings>) -> bool {
     matches!(preset.settings, Settings::Column(_))
 }
 
-/// Every model that a pipeline can name. The unlearned rankers need text, which a LETOR file lacks.
+/// The collections that an unlearned ranker runs on. A LETOR file lacks the text that it needs.
+pub(crate) fn tasks(preset: &Preset<Settings>, pipeline: &Pipeline) -> Vec<String> {
+    pipeline
+        .collection
+        .iter()
+        .filter(|source| source.suits(preset.name))
+        .map(|source| source.name())
+        .collect()
+}
+
+/// Every model that a pipeline can name.
 pub(crate) fn available(pipeline: &Pipeline) -> Vec<Preset<Settings>> {
-    let has_text = pipeline.collection.iter().any(|source| source.has_text());
-    let rankers =
-        presets().into_iter().filter(|preset| if is_unlearned(preset) { has_text } else { pipeline.ranks() });
+    let rankers = presets().into_iter().filter(|preset| {
+        if is_unlearned(preset) { !tasks(preset, pipeline).is_empty() } else { pipeline.ranks() }
+    });
     Settings::presets().into_iter().chain(rankers).collect()
 }
 

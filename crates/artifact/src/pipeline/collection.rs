@@ -87,6 +87,11 @@ impl CollectionSource {
         self.letor.is_none()
     }
 
+    /// Whether one of the unlearned rankers has anything to rank it by.
+    pub fn suits(&self, ranker: &str) -> bool {
+        self.has_text() && (ranker != "lsi" || self.dimensions > 0)
+    }
+
     pub(super) fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
         [&mut self.path, &mut self.letor, &mut self.judgements, &mut self.lemmas].into_iter().flatten()
     }
