@@ -96,7 +96,7 @@ def against(name: str, ours: float, theirs: float) -> dict[str, Any]:
 def simulate_with_numpy(folder: Path) -> None:
     """A million complete searches for six clicks among ten results."""
     draws = np.random.default_rng(1).random((1_000_000, 10))
-    before = np.cumsum(draws > 0.5, axis=1) - (draws > 0.5)
+    before: Any = np.cumsum(draws > 0.5, axis=1) - (draws > 0.5)
     draws[before >= 6] = 0
     rows, ranks = np.nonzero(draws > 0.5)
     clicks = np.zeros(draws.shape, dtype=np.int64)
