@@ -3,29 +3,35 @@
 use artifact::pipeline::TaskPlan;
 use artifact::{Column, Error, MISSING, ROW, Result, Table, Values, suggestion};
 use rustc_hash::{FxHashMap, FxHashSet};
-use table::transform::{self, name_in_file, name_in_run};
+use table::transform::{self, name_in_file};
 
 use crate::findings::{Findings, counted, listed, named};
 use crate::labels::{Labels, cells};
 use crate::leaks::row_hashes;
 use crate::levels::Levels;
-use crate::roles::{Role, Roles, group};
+use crate::roles::{Role, Roles, group, keys};
 use crate::stack::{drop_unlabelled, missing, stack};
+use crate::strays;
 
 /// The task's own rows: the target, the group, then the predictors, identifiers and `by` columns.
 pub fn own(table: Table, labels: &Labels, roles: &Roles, by: &[String]) -> Result<Table> {
-    if let Some(name) = by.iter().find(|name| table.column(name_in_run(name)).is_none()) {
-        let cure = suggestion(name, table.names().map(name_in_file));
-        return Err(Error::input(format!("there is no column `{name}` to score subgroups by; {cure}")));
-    }
+    let place = |name: &String| {
+        table::find_name(name, table.names().map(name_in_file)).ok_or_else(|| {
+            let cure = suggestion(name, table.names().map(name_in_file));
+            Error::input(format!("there is no column `{name}` to score subgroups by; {cure}"))
+        })
+    };
+    let by = by.iter().map(place).collect::<Result<Vec<_>>>()?;
     let target = Values::Text { levels: labels.classes.clone(), codes: labels.codes.clone() };
     let mut columns = vec![Column::new(&labels.column, target)];
     columns.extend(roles.group.as_ref().map(|group| group.column.clone()));
-    for (Column { name, values }, decision) in table.columns.into_iter().zip(&roles.decisions) {
+    for (place, (Column { name, values }, decision)) in
+        table.columns.into_iter().zip(&roles.decisions).enumerate()
+    {
         let values = match (decision.role, values) {
             (Role::Predictor, Values::Date(days)) => Values::Number(days),
             (Role::Predictor | Role::Identifier, values) => values,
-            (Role::Dropped, values) if by.iter().any(|by| name_in_run(by) == name) => values,
+            (Role::Dropped, values) if by.contains(&place) => values,
             _ => continue,
         };
         columns.push(Column { name, values });
@@ -52,6 +58,12 @@ pub fn append_external(
             "the test table lacks {absent}; it needs the target and every predictor"
         )));
     }
+    if let Some(group) = roles.group.as_ref().filter(|group| group.is_filled)
+        && let Some(column) = external.columns.iter_mut().find(|column| column.name == group.column.name)
+        && let Some(filled) = keys::filled_down(&column.values)
+    {
+        column.values = filled;
+    }
     let unlabelled = drop_unlabelled(&mut external, &plan.target)?;
     if external.rows() == 0 {
         return Err(Error::input(format!(
@@ -67,6 +79,9 @@ pub fn append_external(
     let conformed = conform(external, features, labels, roles)?;
     stack(features, conformed);
     report_overlap(features, labels, roles, findings);
+    let names: FxHashSet<_> = roles.predictors().map(|found| &found.column).collect();
+    let predictors: Vec<_> = features.columns.iter().filter(|column| names.contains(&column.name)).collect();
+    strays::report_external(&predictors, labels.codes.len(), findings);
     Ok(())
 }
 

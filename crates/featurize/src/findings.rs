@@ -1,5 +1,5 @@
 //! What the audit tells the user. Reports get mailed around, so a message may hold counts and the
-//! names of columns and classes, and never a cell of any other column.
+//! names of columns and classes, and never a cell of any other column, but for a code such as −999.
 
 use artifact::records::Finding;
 use table::transform::name_in_file;

@@ -12,6 +12,7 @@ const MAX_CLASSES: usize = 500;
 const MIN_ROWS: usize = 4;
 /// A scale of grades has at most this many steps; school marks from 0 to 20 are the longest in use.
 const MAX_GRADES: usize = 30;
+const POSITIVE: [&str; 5] = ["1", "true", "yes", "positive", "pos"];
 
 pub struct Labels {
     pub column: String,
@@ -79,7 +80,7 @@ impl Labels {
             },
             None if count > 2 => Ok(None),
             None => {
-                let (class, why) = match ["1", "true", "yes"].into_iter().find_map(|label| self.find(label)) {
+                let (class, why) = match POSITIVE.into_iter().find_map(|label| self.find(label)) {
                     Some(class) => (class, ""),
                     None if self.sizes[0] == self.sizes[1] => (1, ", the later of two equally common"),
                     None => (usize::from(self.sizes[1] < self.sizes[0]), ", the rarer one"),

@@ -93,10 +93,14 @@ pub fn are_whole(numbers: &[f64]) -> bool {
     numbers.iter().all(|&x| x.is_nan() || x as i64 as f64 == x)
 }
 
+/// The least and the greatest of the numbers that are not missing.
+pub fn range<'a>(numbers: impl Iterator<Item = &'a f64>) -> (f64, f64) {
+    numbers.fold((f64::INFINITY, f64::NEG_INFINITY), |(least, most), &x| (least.min(x), most.max(x)))
+}
+
 /// Whole numbers in a short range need no sorting: each one's slot is its distance from the least.
 fn offsets(numbers: &[f64]) -> Option<(Vec<u32>, usize)> {
-    let bounds = (f64::INFINITY, f64::NEG_INFINITY);
-    let (least, most) = numbers.iter().fold(bounds, |(least, most), &x| (least.min(x), most.max(x)));
+    let (least, most) = range(numbers.iter());
     if !(0.0..=2.0 * numbers.len() as f64).contains(&(most - least)) || !are_whole(numbers) {
         return None;
     }

@@ -17,6 +17,7 @@ mod roles;
 mod rule;
 mod splits;
 mod stack;
+mod strays;
 
 use artifact::pipeline::{Evaluate, TaskPlan};
 use artifact::records::{ColumnRole, Finding, Task, Variant, table_path};
@@ -45,9 +46,7 @@ pub fn run(run: &Run, output: &Output) -> Result<()> {
     let (mut tasks, mut columns, mut findings, mut splits) = (vec![], vec![], vec![], vec![]);
     for result in results {
         let done = result?;
-        if !done.task.synthetic || plans.len() <= TASKS_TOLD {
-            tell(run, &done);
-        }
+        tell(run, &done.task, &done.findings, plans.len());
         tasks.push(done.task);
         columns.extend(done.columns);
         findings.extend(done.findings);
@@ -59,6 +58,13 @@ pub fn run(run: &Run, output: &Output) -> Result<()> {
     output.write(&columns)?;
     output.write(&findings)?;
     output.write_splits(&splits)
+}
+
+/// Says again what the stage said when it ran, so that a rerun hides no warning.
+pub fn retell(run: &Run) -> Result<()> {
+    let (tasks, findings) = (run.read::<Task>()?, run.read::<Finding>()?);
+    tasks.iter().for_each(|task| tell(run, task, &findings, tasks.len()));
+    Ok(())
 }
 
 /// One task's share of the stage's files.
@@ -74,10 +80,11 @@ fn featurize(run: &Run, output: &Output, plan: &TaskPlan) -> Result<Featurized> 
     // The task's name stays out of the seed: renaming a file must not change a score.
     let seed = run.seed().child("featurize");
     let mut findings = Findings::new(&plan.name);
-    let (table, unlabelled_rows) = stack::rows(run, plan, &mut findings)?;
+    let stack::Rows { table, filled, unlabelled: unlabelled_rows } = stack::rows(run, plan, &mut findings)?;
     let labels = Labels::of(&table, plan, &mut findings)?;
-    let roles = Roles::decide(&table, plan, &labels, &mut findings)?;
+    let roles = Roles::decide(&table, &filled, plan, &labels, &mut findings)?;
     let design = splits::Design::new(&run.pipeline, &labels, roles.group.as_ref(), &mut findings)?;
+    strays::report_missing_codes(&roles.predictors_in(&table), &labels, &mut findings);
     leaks::report(&table, plan, &labels, &roles, &mut findings);
 
     let sequence_id = plan.sequence.iter().map(|sequence| &sequence.id);
@@ -125,11 +132,18 @@ fn variants(task: &Task, evaluate: &Evaluate) -> impl Iterator<Item = Variant> {
         .chain(damaged)
 }
 
-fn tell(run: &Run, done: &Featurized) {
-    let Task { task, rows, predictors, classes, design, .. } = &done.task;
+/// Prints a task, which is one of `tasks`, and those of the findings that are about it.
+fn tell(run: &Run, task: &Task, findings: &[Finding], tasks: usize) {
+    if task.synthetic && tasks > TASKS_TOLD {
+        return;
+    }
+    let Task { task, rows, predictors, classes, design, .. } = task;
     let predictors = findings::counted(*predictors, "predictor");
     run.say(format_args!("{task}: {rows} rows, {predictors}, {} classes; {design}", classes.len()));
-    done.findings.iter().for_each(|finding| run.say(format_args!("  {}", finding.message)));
+    findings
+        .iter()
+        .filter(|finding| finding.task == *task)
+        .for_each(|finding| run.say(format_args!("  {}", finding.message)));
 }
 
 fn in_task(task: &str, error: Error) -> Error {

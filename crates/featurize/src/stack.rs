@@ -7,13 +7,26 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use table::transform;
 
 use crate::findings::{Findings, counted, named};
+use crate::roles::keys;
 
-/// The task's labelled rows, and the number of rows without a label.
-pub fn rows(run: &Run, plan: &TaskPlan, findings: &mut Findings) -> Result<(Table, usize)> {
+/// A task's labelled rows.
+pub struct Rows {
+    pub table: Table,
+    /// Its [`keys::of_blocks`], filled while the rows without a label were there to head a block.
+    pub filled: Table,
+    /// The number of rows that were left out.
+    pub unlabelled: usize,
+}
+
+pub fn rows(run: &Run, plan: &TaskPlan, findings: &mut Findings) -> Result<Rows> {
     let mut table = Table::default();
     for source in &plan.tables {
         stack(&mut table, read(run, source, &plan.target)?);
     }
+    let mut filled = keys::of_blocks(&table, plan.group.as_deref());
+    filled.columns.retain(|column| column.name != plan.target);
+    let mut filled = filled.take(&labelled(&table, &plan.target)?);
+    filled.columns.iter_mut().for_each(|column| column.name = transform::name_in_run(&column.name).into());
     let unlabelled = drop_unlabelled(&mut table, &plan.target)?;
     if unlabelled > 0 {
         let message = format!("left out {} with no label in `{}`", counted(unlabelled, "row"), plan.target);
@@ -27,7 +40,7 @@ pub fn rows(run: &Run, plan: &TaskPlan, findings: &mut Findings) -> Result<(Tabl
     }
     transform::apply(&mut table, &plan.transforms)?;
     report_undefined(&table, plan, findings);
-    Ok((table, unlabelled))
+    Ok(Rows { table, filled, unlabelled })
 }
 
 fn read(run: &Run, source: &TaskTable, target: &str) -> Result<Table> {
@@ -42,16 +55,20 @@ fn read(run: &Run, source: &TaskTable, target: &str) -> Result<Table> {
 
 /// Removes the rows that have no label, and counts them.
 pub fn drop_unlabelled(table: &mut Table, target: &str) -> Result<usize> {
-    let Some(Column { values: labels, .. }) = table.column(target) else {
-        let cure = suggestion(target, table.names());
-        return Err(Error::input(format!("there is no column `{target}` to be the target; {cure}")));
-    };
-    let labelled: Vec<_> = (0..table.rows() as u32).filter(|&row| !labels.is_missing(row as usize)).collect();
+    let labelled = labelled(table, target)?;
     let unlabelled = table.rows() - labelled.len();
     if unlabelled > 0 {
         *table = table.take(&labelled);
     }
     Ok(unlabelled)
+}
+
+fn labelled(table: &Table, target: &str) -> Result<Vec<u32>> {
+    let Some(Column { values: labels, .. }) = table.column(target) else {
+        let cure = suggestion(target, table.names());
+        return Err(Error::input(format!("there is no column `{target}` to be the target; {cure}")));
+    };
+    Ok((0..table.rows() as u32).filter(|&row| !labels.is_missing(row as usize)).collect())
 }
 
 fn report_undefined(table: &Table, plan: &TaskPlan, findings: &mut Findings) {

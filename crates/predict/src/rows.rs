@@ -36,12 +36,10 @@ impl<'a> NewRows<'a> {
         let reading = Reading {
             header: overrides.header.or(model.reading.header),
             missing: overrides.missing.clone().or(model.reading.missing.clone()),
-            decimal: overrides.decimal.or(model.reading.decimal),
-            dates: overrides.dates.or(model.reading.dates),
             ..overrides.clone()
         };
         let in_file = |cause| Error::input(format!("{}: {cause}", path.display()));
-        let mut read = table::read_like(path, &reading, &template(model))?;
+        let mut read = table::read_after(path, &reading, &model.reading, &template(model))?;
         let collapsed = model
             .sequences
             .as_ref()

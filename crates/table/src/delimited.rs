@@ -28,6 +28,7 @@ pub fn gather(lines: Lines, request: &Request) -> Result<Gathered> {
     let layout = Layout::find(head, request, "line", dialect != Dialect::Separator(b','))?;
     let by_separator = (dialect == Dialect::Separator(b';')).then_some(Decimal::Comma);
     let decimal = request.reading.decimal.or_else(|| number::decimal_mark(layout.sample_cells()));
+    let decimal = decimal.or(request.earlier.decimal);
     let body = Body { lines, dialect, layout, request, decimal: decimal.unwrap_or(Decimal::Point) };
 
     let mut columns: Vec<_> = request.wanted(&body.layout.names)?.into_iter().map(Gatherer::new).collect();

@@ -27,7 +27,7 @@ mod workbook;
 pub use cells::as_text;
 pub use lines::{Line, Lines};
 pub use names::find_name;
-pub use read::{Note, Read, read, read_like};
+pub use read::{Note, Read, read, read_after, read_like};
 
 /// The error says what is wrong and where; [`read`] adds the file's name.
 type Result<T, E = String> = std::result::Result<T, E>;

@@ -12,7 +12,7 @@ use crate::cells::{Cells, Gathered};
 use crate::lines::Lines;
 use crate::missing::Missing;
 use crate::names::{self, find_name};
-use crate::settle::Settler;
+use crate::settle::{Settler, shown_date_order};
 use crate::{Result, arff, delimited, libsvm, parquet, workbook};
 
 #[derive(Clone, Debug)]
@@ -40,15 +40,21 @@ impl Note {
 
 /// Reads a table of at least one row, guessing whatever `reading` leaves open.
 pub fn read(path: &Path, reading: &Reading) -> artifact::Result<Read> {
-    Request { path, reading, missing: Missing::new(reading), like: None }.read()
+    Request { path, reading, missing: Missing::new(reading), like: None, earlier: &Reading::default() }.read()
 }
 
 /// Reads more rows of a known table, of which only the names, kinds and levels matter.
 ///
 /// A column that `like` has takes its name, its kind and the spelling of its levels from there. One that
 /// cannot be read as that kind stays text, with a note. Any other column is left as it was written.
+/// `reading` is the known table's, so its decimal mark and date order settle only what the file leaves open.
 pub fn read_like(path: &Path, reading: &Reading, like: &Table) -> artifact::Result<Read> {
-    Request { path, reading, missing: Missing::new(reading), like: Some(like) }.read()
+    read_after(path, &Reading { decimal: None, dates: None, ..reading.clone() }, reading, like)
+}
+
+/// As [`read_like`], for a file with a `reading` of its own beside the `earlier` one of the known table.
+pub fn read_after(path: &Path, reading: &Reading, earlier: &Reading, like: &Table) -> artifact::Result<Read> {
+    Request { path, reading, missing: Missing::new(reading), like: Some(like), earlier }.read()
 }
 
 pub(crate) struct Request<'a> {
@@ -56,6 +62,8 @@ pub(crate) struct Request<'a> {
     pub reading: &'a Reading,
     pub missing: Missing,
     pub like: Option<&'a Table>,
+    /// How `like` was read. Its decimal mark and date order yield to those that this file shows.
+    pub earlier: &'a Reading,
 }
 
 /// What a column is to become, where that is known before its cells are seen.
@@ -148,12 +156,14 @@ impl Request<'_> {
         if columns.first().is_none_or(Cells::is_empty) {
             return Err("the table has no rows of data; check that the export finished".into());
         }
-        let decimal = self.reading.decimal.or(decimal).unwrap_or(Decimal::Point);
+        let decimal = self.reading.decimal.or(decimal).or(self.earlier.decimal).unwrap_or(Decimal::Point);
+        let inherited = || self.earlier.dates.map(|earlier| shown_date_order(&columns).unwrap_or(earlier));
+        let dates = self.reading.dates.or_else(inherited);
         let settled: Vec<_> = (self.wanted(&names)?, &names, columns)
             .into_par_iter()
             .map(|(wanted, name, cells)| {
                 let name = if let Wanted::Like(column) = wanted { &column.name } else { name };
-                Settler { name, wanted, request: self, places: &places, decimal, notes: Vec::new() }
+                Settler { name, wanted, request: self, places: &places, decimal, dates, notes: Vec::new() }
                     .settle(cells)
             })
             .collect();

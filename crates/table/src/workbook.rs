@@ -5,7 +5,7 @@ use std::io::Cursor;
 
 use artifact::pipeline::Decimal;
 use artifact::suggestion;
-use calamine::{Data, Range, Reader, SheetType, SheetVisible, Sheets};
+use calamine::{Data, Dimensions, Range, Reader, SheetType, SheetVisible, Sheets};
 use rayon::prelude::*;
 
 use crate::cells::{Gathered, Gatherer, Places, trim};
@@ -21,13 +21,19 @@ pub fn gather(request: &Request) -> Result<Gathered> {
     let mut workbook = calamine::open_workbook_auto_from_rs(Cursor::new(&bytes[..])).map_err(|_| {
         "the file is an archive, or a workbook that is damaged or has a password; unpack it, or save it again"
     })?;
-    let (sheet, choice) = match &request.reading.sheet {
-        Some(name) => (named_sheet(&mut workbook, name)?, None),
+    let (name, sheet, choice) = match &request.reading.sheet {
+        Some(typed) => {
+            let name = sheet_name(&workbook, typed)?;
+            let sheet = load(&mut workbook, &name)?;
+            (name, sheet, None)
+        }
         None => likeliest_sheet(&mut workbook)?,
     };
     limits::check(sheet.height(), sheet.width())?;
 
-    let top = sheet.start().map_or(0, |(row, _)| row as usize);
+    let merged = merged_ranges(&mut workbook, &name)?;
+
+    let (top, left) = sheet.start().map_or((0, 0), |(row, column)| (row as usize, column as usize));
     let is_filled = |cells: &[Data]| cells.iter().any(|cell| !trim(&text(cell)).is_empty());
     let mut rows: Vec<_> = (top + 1..).zip(sheet.rows()).filter(|(_, cells)| is_filled(cells)).collect();
     let to_rows = |rows: &[(usize, &[Data])]| -> Vec<Row> {
@@ -40,7 +46,16 @@ pub fn gather(request: &Request) -> Result<Gathered> {
     rows.truncate(tail + data_rows);
 
     let gather = |(column, wanted)| {
-        let texts: Vec<_> = rows.iter().map(|(_, cells): &(_, &[Data])| text(&cells[column])).collect();
+        let mut texts: Vec<_> = rows.iter().map(|(_, cells): &(_, &[Data])| text(&cells[column])).collect();
+        // A merged cell holds for all its rows. It is not spread sideways, where it is a heading or a remark.
+        for range in merged.iter().filter(|range| range.start.1 as usize == left + column) {
+            let Ok(first) = rows.binary_search_by_key(&(range.start.0 as usize + 1), |(line, _)| *line)
+            else {
+                continue;
+            };
+            let end = rows.partition_point(|(line, _)| *line <= range.end.0 as usize + 1);
+            (first + 1..end).for_each(|row| texts[row] = texts[first].clone());
+        }
         let mut gatherer = Gatherer::new(wanted);
         gatherer.extend(|| texts.iter().map(AsRef::as_ref), Decimal::Point, &request.missing);
         gatherer.finish()
@@ -55,18 +70,18 @@ pub fn gather(request: &Request) -> Result<Gathered> {
 }
 
 /// A sheet by its name, or else by its number from 1.
-fn named_sheet(workbook: &mut Workbook, name: &str) -> Result<Range<Data>> {
+fn sheet_name(workbook: &Workbook, name: &str) -> Result<String> {
     let names = workbook.sheet_names();
     let all = || names.iter().map(String::as_str);
     let by_number = || name.parse::<usize>().ok()?.checked_sub(1).filter(|&index| index < names.len());
     let index = find_name(name, all())
         .or_else(by_number)
         .ok_or_else(|| format!("there is no sheet `{name}`; {}", suggestion(name, all())))?;
-    load(workbook, &names[index])
+    Ok(names[index].clone())
 }
 
 /// The first visible sheet that is not small beside the largest, as a cover or a code book is.
-fn likeliest_sheet(workbook: &mut Workbook) -> Result<(Range<Data>, Option<Note>)> {
+fn likeliest_sheet(workbook: &mut Workbook) -> Result<(String, Range<Data>, Option<Note>)> {
     let is_shown = |sheet: &&calamine::Sheet| {
         sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible
     };
@@ -80,13 +95,29 @@ fn likeliest_sheet(workbook: &mut Workbook) -> Result<(Range<Data>, Option<Note>
     let others: Vec<_> = others.map(|index| format!("`{}`", names[index])).collect();
     let message =
         || format!("read sheet `{}`; --sheet chooses another: {}", names[chosen], others.join(", "));
-    Ok((sheets.swap_remove(chosen), (!others.is_empty()).then(|| Note::on_table(message()))))
+    Ok((
+        names[chosen].clone(),
+        sheets.swap_remove(chosen),
+        (!others.is_empty()).then(|| Note::on_table(message())),
+    ))
 }
 
 fn load(workbook: &mut Workbook, name: &str) -> Result<Range<Data>> {
-    workbook
-        .worksheet_range(name)
-        .map_err(|cause| format!("sheet `{name}` is damaged ({cause}); save it again"))
+    workbook.worksheet_range(name).map_err(|cause| damaged(name, cause))
+}
+
+/// calamine does not give those of an ods file.
+fn merged_ranges(workbook: &mut Workbook, name: &str) -> Result<Vec<Dimensions>> {
+    match workbook {
+        Sheets::Xls(book) => book.merge_cells_by_sheet_name(name).map_err(|cause| damaged(name, cause)),
+        Sheets::Xlsx(book) => book.merge_cells_by_sheet_name(name).map_err(|cause| damaged(name, cause)),
+        Sheets::Xlsb(book) => book.merge_cells_by_sheet_name(name).map_err(|cause| damaged(name, cause)),
+        Sheets::Ods(_) => Ok(Vec::new()),
+    }
+}
+
+fn damaged(sheet: &str, cause: impl std::fmt::Display) -> String {
+    format!("sheet `{sheet}` is damaged ({cause}); save it again")
 }
 
 /// A cell as a text file would have it, so that numbers and dates typed as text read like the real ones.

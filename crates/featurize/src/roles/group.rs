@@ -2,10 +2,8 @@
 
 use artifact::{Column, MISSING, Values};
 
-use super::profile::{Flaw, Profile};
 use super::subject::Sign;
 use crate::findings::{counted, named};
-use crate::labels::cells;
 use crate::levels::Levels;
 use crate::stack::missing;
 
@@ -17,10 +15,12 @@ pub struct Group {
     pub count: usize,
     /// The rows that name no subject.
     unnamed: usize,
+    /// Whether the file names each subject on its first row only.
+    pub is_filled: bool,
 }
 
 impl Group {
-    pub fn new(column: &Column) -> Self {
+    pub fn new(column: &Column, is_filled: bool) -> Self {
         let values = subjects(&column.values, 0);
         let levels = Levels::of(&values);
         let unnamed = missing(&column.values);
@@ -29,6 +29,7 @@ impl Group {
             count: levels.count(),
             codes: levels.codes,
             unnamed,
+            is_filled,
         }
     }
 
@@ -48,6 +49,7 @@ impl Group {
             Some(Sign::AlikeRows | Sign::Doubtful) => "whose rows are much alike",
         };
         let unnamed = match self.unnamed {
+            0 if self.is_filled => ", counting each blank with the subject above it".into(),
             0 => String::new(),
             rows => format!(", counting {} without one as a subject each", counted(rows, "row")),
         };
@@ -69,16 +71,4 @@ pub fn subjects(values: &Values, first_row: usize) -> Values {
         }
     }
     text
-}
-
-/// Identifiers often start with the subject and end with a count, as `S01_3` does. This is such a column
-/// without its last part.
-pub fn stems(profile: &Profile) -> Option<Column> {
-    let values = &profile.column.values;
-    if profile.flaw != Some(Flaw::Identifier) || !profile.is_text() || missing(values) > 0 {
-        return None;
-    }
-    let stems: Option<Vec<_>> =
-        cells(values).map(|cell| Some(cell.rsplit_once(['_', '-', '/'])?.0)).collect();
-    Some(Column::new(format!("{} (start)", profile.name()), Values::text(stems?.into_iter().map(Some))))
 }

@@ -2,6 +2,7 @@
 
 mod evidence;
 pub mod group;
+pub mod keys;
 mod names;
 mod profile;
 mod subject;
@@ -19,6 +20,7 @@ use self::profile::{Flaw, MAX_LEVELS, Profile};
 use self::subject::Sign;
 use crate::findings::{Findings, listed, named, typed};
 use crate::labels::Labels;
+use crate::levels::Levels;
 
 /// The `group` that turns grouping off.
 const NO_GROUP: &str = "none";
@@ -51,24 +53,30 @@ pub struct Roles {
 }
 
 impl Roles {
-    pub fn decide(table: &Table, plan: &TaskPlan, labels: &Labels, findings: &mut Findings) -> Result<Self> {
+    /// `filled` holds the table's [`keys::of_blocks`].
+    pub fn decide(
+        table: &Table,
+        filled: &Table,
+        plan: &TaskPlan,
+        labels: &Labels,
+        findings: &mut Findings,
+    ) -> Result<Self> {
         let wishes = Wishes::of(plan, table)?;
-        let profile = |(place, column)| Profile::of(column, place == 0);
-        let profiles: Vec<_> = table.columns.par_iter().enumerate().map(profile).collect();
-        let mut found = find_subject(&profiles, &wishes, labels);
+        let profiles = profiles(table);
+        let mut found = find_subject(&profiles, filled, &wishes.derived, labels);
         if let (Some((column, _)), Wish::Audit) =
             (found.take_if(|(_, sign)| *sign == Sign::Doubtful), wishes.group)
         {
             report_doubt(&column.name, &wishes, findings);
         }
         let chosen = match wishes.group {
-            Wish::Column(name) => table.column(name).map(|column| (column, None)),
+            Wish::Column(name) => filled.column(name).or(table.column(name)).map(|column| (column, None)),
             Wish::None => None,
             Wish::Audit => found.as_ref().map(|(column, sign)| (column, Some(*sign))),
         };
         let chosen = chosen.filter(|(column, sign)| sign.is_none() || !wishes.keep.contains(&*column.name));
-        let group = chosen.map(|(column, _)| Group::new(column));
-        let subject = found.as_ref().map(|(column, _)| column.name.as_str());
+        let group = chosen.map(|(column, _)| Group::new(column, filled.column(&column.name).is_some()));
+        let subject = found.as_ref().map(|(column, _)| column);
 
         let mut decisions: Vec<_> =
             profiles.par_iter().map(|profile| decide(profile, &wishes, group.as_ref(), subject)).collect();
@@ -190,21 +198,42 @@ impl<'a> Wishes<'a> {
     }
 }
 
-/// The subject's column. A dropped column is a candidate too: dropping it does not stop the leak.
-fn find_subject(profiles: &[Profile], wishes: &Wishes, labels: &Labels) -> Option<(Column, Sign)> {
-    let others = || profiles.iter().filter(|profile| profile.name() != wishes.target);
+fn profiles(table: &Table) -> Vec<Profile<'_>> {
+    table.columns.par_iter().enumerate().map(|(place, column)| Profile::of(column, place == 0)).collect()
+}
+
+/// The subject's column, or failing that a piece of an identifier, or failing that a date, such as that of
+/// birth. A dropped column is a candidate too: dropping it does not stop the leak.
+fn find_subject(
+    profiles: &[Profile],
+    filled: &Table,
+    derived: &FxHashSet<String>,
+    labels: &Labels,
+) -> Option<(Column, Sign)> {
+    let others = || profiles.iter().filter(|profile| profile.name() != labels.column);
     let witnesses: Vec<_> = others().filter(|profile| profile.flaw.is_none()).collect();
     let find = |candidates: Vec<&Profile>| {
         let subject = subject::find(&candidates, &witnesses, labels)?;
         Some((subject.profile.column.clone(), subject.sign))
     };
-    find(others().filter(|profile| !wishes.derived.contains(profile.name())).collect()).or_else(|| {
-        let stems: Vec<_> = others().filter_map(group::stems).collect();
-        let is_new = |stems: &&Column| profiles.iter().all(|profile| profile.name() != stems.name);
-        let profile = |stems| Profile { hint: Hint::OtherKey, ..Profile::of(stems, false) };
-        let stems: Vec<_> = stems.iter().filter(is_new).map(profile).collect();
-        find(stems.iter().collect()).filter(|(_, sign)| *sign != Sign::Doubtful)
-    })
+    let is_sure = |(_, sign): &(Column, Sign)| *sign != Sign::Doubtful;
+    let find_as = |hint, columns: Vec<&Column>| {
+        let profiles: Vec<_> = columns.into_iter().map(|column| Profile::as_key(column, hint)).collect();
+        find(profiles.iter().collect()).filter(is_sure)
+    };
+    let in_pieces = || {
+        let pieces: Vec<_> = others().flat_map(keys::pieces).collect();
+        let is_new = |piece: &&Column| profiles.iter().all(|profile| profile.name() != piece.name);
+        find_as(Hint::OtherKey, pieces.iter().filter(is_new).collect())
+    };
+    let in_dates = || {
+        let columns = others().map(|profile| profile.column);
+        find_as(Hint::Unknown, columns.filter(|column| matches!(column.values, Values::Date(_))).collect())
+    };
+    let blocks: Vec<_> = filled.columns.iter().map(|column| Profile::of(column, false)).collect();
+    let plain = others().filter(|profile| filled.column(profile.name()).is_none()).chain(&blocks);
+    let mut found = find(plain.filter(|profile| !derived.contains(profile.name())).collect());
+    found.take_if(|found| is_sure(found)).or_else(in_pieces).or_else(in_dates).or(found)
 }
 
 fn report_doubt(name: &str, wishes: &Wishes, findings: &mut Findings) {
@@ -220,12 +249,14 @@ fn report_doubt(name: &str, wishes: &Wishes, findings: &mut Findings) {
 }
 
 /// The role of a column, unless it turns out to be the group.
-fn decide(profile: &Profile, wishes: &Wishes, group: Option<&Group>, subject: Option<&str>) -> Decision {
+fn decide(profile: &Profile, wishes: &Wishes, group: Option<&Group>, subject: Option<&Column>) -> Decision {
     let (name, flag) = (profile.name(), typed(profile.name()));
-    let is_subject = subject == Some(name);
+    let subject = subject.filter(|subject| subject.name == name);
     let is_whole =
-        |group: &Group| profile.levels.as_ref().is_some_and(|levels| levels.nests_in(&group.codes));
-    let is_split = is_subject && !group.is_some_and(is_whole);
+        |subject: &Column| group.is_some_and(|group| Levels::of(&subject.values).nests_in(&group.codes));
+    let is_split = subject.is_some_and(|subject| !is_whole(subject));
+    // A date of birth still says something once its subjects are kept whole.
+    let is_key = subject.is_some_and(|subject| !matches!(subject.values, Values::Date(_)));
     if name == wishes.target {
         Decision { kind: "category", ..Decision::new(profile, Role::Target, "the labels") }
     } else if wishes.drop.contains(name) && profile.flaw == Some(Flaw::Identifier) {
@@ -252,7 +283,7 @@ fn decide(profile: &Profile, wishes: &Wishes, group: Option<&Group>, subject: Op
         }
     } else if let Some(flaw) = profile.flaw {
         Decision::flawed(profile, flaw)
-    } else if is_subject || is_spare_key(profile, group) {
+    } else if is_key || is_spare_key(profile, group) {
         Decision::flawed(profile, Flaw::Identifier)
     } else {
         Decision::predictor(profile)

@@ -63,6 +63,12 @@ impl<'a> Profile<'a> {
         profile
     }
 
+    /// A column that is to be judged as a possible subject, whatever its kind and its name.
+    pub fn as_key(column: &'a Column, hint: Hint) -> Self {
+        let profile = Self::of(column, false);
+        Self { hint, levels: profile.levels.or_else(|| Some(Levels::of(&column.values))), ..profile }
+    }
+
     pub fn name(&self) -> &'a str {
         &self.column.name
     }

@@ -78,3 +78,33 @@ fn no_finding_quotes_a_cell() {
     assert!(outcome.findings.len() >= 5);
     assert!(!format!("{:?}{:?}", outcome.findings, outcome.columns).contains("secret"));
 }
+
+#[test]
+fn a_code_for_missing_is_pointed_out_in_a_predictor_and_in_the_target() {
+    let found = |code: f64| {
+        let ages = (0..100).map(|row| if row % 10 == 0 { code } else { f64::from(20 + row % 67) });
+        Case::plain(100).with(numbers("age", ages)).run().found("missing-code")
+    };
+    assert_says(&found(-999.0), "--missing=-999");
+    assert_says(&found(999.0), "`age` is 999 in 10 rows");
+    assert_eq!(found(99.0), "");
+    let labels = text("y", ["ill", "well", "Unknown"].repeat(20));
+    assert_says(&Case::plain(60).with(labels).run().found("missing-code"), "--missing=Unknown");
+}
+
+#[test]
+fn other_codes_and_another_unit_in_the_test_table_are_reported() {
+    let case = |sexes: [&str; 2], unit: f64| {
+        let grams = (0..60).map(|row| 100.0 * f64::from(1 + row * 7 % 40));
+        Case::plain(60)
+            .with(text("sex", sexes.repeat(30)))
+            .with(numbers("mass", grams.map(|mass| mass / unit)))
+    };
+    let against =
+        |test: Case| case(["male", "female"], 1.0).set(|case| case.external = Some(test.table)).run();
+    let other = against(case(["m", "female"], 1000.0));
+    assert_says(&other.found("external-levels"), "`sex` has a level that the training table lacks in 30 of");
+    assert_says(&other.found("external-range"), "`mass` lies outside the training range in 60 of");
+    let alike = against(case(["female", "male"], 0.99));
+    assert_eq!(alike.found("external-levels") + &alike.found("external-range"), "");
+}

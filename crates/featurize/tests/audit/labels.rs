@@ -18,6 +18,8 @@ fn one_true_and_yes_are_positive_and_otherwise_the_rarer_class() {
         (["1", "1", "0"], "1"),
         (["TRUE", "TRUE", "FALSE"], "TRUE"),
         (["Yes", "Yes", "No"], "Yes"),
+        (["Positive", "Positive", "Negative"], "Positive"),
+        (["pos", "pos", "neg"], "pos"),
         (["well", "well", "ill"], "ill"),
     ] {
         let outcome = labelled(&labels).run();

@@ -1,6 +1,6 @@
 //! Subjects are found from their values, and nothing else is taken for one.
 
-use artifact::Column;
+use artifact::{Column, Values};
 use rand::RngExt;
 use seed::Rng;
 
@@ -129,6 +129,72 @@ fn a_subject_is_found_at_the_start_of_an_identifier() {
     let files = owners.iter().enumerate().map(|(row, owner)| format!("voice_{owner}_{row}"));
     let outcome = case.with(text("a", files)).run();
     assert_eq!((outcome.group(), outcome.task.groups), (Some("a (start)"), Some(60)));
+}
+
+#[test]
+fn a_subject_is_found_in_any_part_of_an_identifier() {
+    let (_, owners) = CLINIC.simulate(&mut rng(4));
+    for (pattern, piece) in
+        [("V#_K@", "a (end)"), ("V#K@", "a (end)"), ("V#-K@-#", "a (part 2)"), ("K@ V#.r#", "a (part 1)")]
+    {
+        let identifier = |(row, owner): (usize, &usize)| {
+            pattern.replace('#', &row.to_string()).replace('@', &format!("{owner:04}"))
+        };
+        let case = CLINIC.simulate(&mut rng(4)).0.with(text("a", owners.iter().enumerate().map(identifier)));
+        let outcome = case.shuffled(&mut rng(4)).run();
+        assert_eq!((outcome.group(), outcome.task.groups), (Some(piece), Some(60)), "{pattern}");
+    }
+}
+
+#[test]
+fn a_date_of_birth_is_the_subject_where_nothing_else_is() {
+    let dates = |name, days: Vec<usize>| {
+        Column::new(name, Values::Date(days.iter().map(|&day| day as f64).collect()))
+    };
+    let (_, owners) = CLINIC.simulate(&mut rng(4));
+    let seen = || {
+        CLINIC
+            .simulate(&mut rng(4))
+            .0
+            .with(dates("visit date", (0..owners.len()).map(|row| row * 37 % 90).collect()))
+    };
+    let born =
+        || seen().with(dates("date of birth", owners.iter().map(|owner| owner * 7919 % 15_013).collect()));
+    assert_eq!(seen().run().group(), None);
+    let outcome = born().shuffled(&mut rng(4)).run();
+    assert_eq!((outcome.group(), outcome.task.groups), (Some("date of birth"), Some(60)));
+    let keyed = born().with(spellings(&owners)[0].clone()).run();
+    assert_eq!((keyed.group(), keyed.role("date of birth")), (Some("b"), "predictor"));
+}
+
+#[test]
+fn a_key_on_each_subjects_first_row_names_the_rows_below() {
+    let (_, owners) = Study { visits: (2, 6), ..CLINIC }.simulate(&mut rng(4));
+    let is_first = |row: usize| row == 0 || owners[row - 1] != owners[row];
+    let key = |row| if is_first(row) { format!("K{}", owners[row]) } else { String::new() };
+    let case = || {
+        Study { visits: (2, 6), ..CLINIC }.simulate(&mut rng(4)).0.with(text("b", (0..owners.len()).map(key)))
+    };
+    let later_label = |row| if is_first(row) { "" } else { ["ill", "well"][owners[row] % 2] };
+    for case in [
+        case(),
+        case().set(|case| case.source.group = Some("b".into())),
+        case().with(text("y", (0..owners.len()).map(later_label))),
+    ] {
+        let outcome = case.run();
+        assert_eq!((outcome.group(), outcome.task.groups), (Some("b"), Some(60)));
+        assert_says(&outcome.found("group"), "each blank with the subject above");
+    }
+}
+
+#[test]
+fn neither_a_sparse_measurement_nor_a_few_lost_keys_are_filled_down() {
+    let rng = &mut rng(9);
+    let sparse = (0..300).map(|row| if row % 4 == 0 { (5e3 + 1e3 * normal(rng)).round() } else { f64::NAN });
+    let keys = (0..300).map(|row| if row % 100 == 50 { String::new() } else { format!("K{row}") });
+    let sorted = Case::plain(300).with(text("y", (0..300).map(|row| row < 150)));
+    let outcome = sorted.with(numbers("c", sparse)).with(text("patient_id", keys)).run();
+    assert_eq!((outcome.group(), outcome.role("c")), (None, "predictor"));
 }
 
 #[test]

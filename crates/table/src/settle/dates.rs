@@ -4,7 +4,7 @@ use artifact::pipeline::DateOrder::{self, DayFirst, MonthFirst};
 
 use super::{Settler, Survey};
 use crate::Result;
-use crate::cells::Words;
+use crate::cells::{Cells, Words};
 use crate::date::Spelled;
 
 impl Settler<'_> {
@@ -39,7 +39,7 @@ impl Settler<'_> {
         };
         let against = |order| first(&|date| date.value(order).is_none());
         let ambiguous = || first(&|date| date.value(DayFirst) != date.value(MonthFirst));
-        match (against(DayFirst), against(MonthFirst), self.request.reading.dates) {
+        match (against(DayFirst), against(MonthFirst), self.dates) {
             (Some(month_first), Some(day_first), _) => Err(Doubt {
                 cause: format!("has the day first, as {day_first}, and the month first, as {month_first}"),
                 cure: "write its dates one way",
@@ -54,6 +54,21 @@ impl Settler<'_> {
                 })
             }),
         }
+    }
+}
+
+/// The order that a file's dates show, if some exist in one order only and none in the other only.
+pub fn shown_date_order(columns: &[Cells]) -> Option<DateOrder> {
+    const ENOUGH: usize = 500;
+    let words =
+        columns.iter().filter_map(|cells| if let Cells::Words(words) = cells { Some(words) } else { None });
+    let cells = words.flat_map(|words| words.spellings.iter().take(ENOUGH));
+    let dates: Vec<_> = cells.filter_map(|cell| Spelled::parse(cell)).collect();
+    let fits = |order| dates.iter().all(|date| date.value(order).is_some());
+    match (fits(DayFirst), fits(MonthFirst)) {
+        (true, false) => Some(DayFirst),
+        (false, true) => Some(MonthFirst),
+        _ => None,
     }
 }
 

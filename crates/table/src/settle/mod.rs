@@ -4,9 +4,10 @@ mod dates;
 mod levels;
 mod numbers;
 
-use artifact::pipeline::{Decimal, Kind};
+use artifact::pipeline::{DateOrder, Decimal, Kind};
 use artifact::{Column, Values};
 
+pub use self::dates::shown_date_order;
 use crate::Result;
 use crate::cells::{Cells, Places, Words};
 use crate::read::{Note, Request, Wanted};
@@ -19,6 +20,8 @@ pub struct Settler<'a> {
     pub places: &'a Places,
     /// The file's decimal mark, for a column that does not show its own.
     pub decimal: Decimal,
+    /// The same for the order of dates.
+    pub dates: Option<DateOrder>,
     pub notes: Vec<Note>,
 }
 

@@ -3,6 +3,7 @@
 use super::*;
 
 const WORKBOOK: &[u8] = include_bytes!("../../tests/fixtures/visits.xlsx");
+const MERGED: &[u8] = include_bytes!("../../tests/fixtures/merged.xlsx");
 const KINDS: &[u8] = include_bytes!("../../tests/fixtures/kinds.parquet");
 const SPLIT: &[u8] = include_bytes!("../../tests/fixtures/split.parquet");
 
@@ -22,6 +23,12 @@ fn a_workbook_gives_its_table_whatever_lies_around_it() {
     assert_eq!(show(&read.table), expected);
     assert_noted(&read, "read sheet `Visits`");
     assert_noted(&read, "row 9 (`Total`)");
+}
+
+#[test]
+fn a_merged_cell_holds_for_all_its_rows() {
+    let expected = ["id text: K1|K1|K1|K2|K2|", "age number: 50|50|50|61||70", "dose number: 1|2|3|4|5|6"];
+    assert_eq!(show(&guess(MERGED).table), expected);
 }
 
 #[test]

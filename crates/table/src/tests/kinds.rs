@@ -117,3 +117,17 @@ fn more_rows_take_the_names_kinds_and_levels_of_the_first() {
     let more = read_like(file("DX,grade,age\nSick.,1,\nother,1.0,?\n").path(), &Reading::default(), &first);
     assert_eq!(show(&more.unwrap().table), ["dx text: sick|other", "grade text: 01|01", "Age number: |"]);
 }
+
+#[test]
+fn an_earlier_tables_marks_settle_only_what_more_rows_leave_open() {
+    let earlier =
+        Reading { decimal: Some(Decimal::Comma), dates: Some(DateOrder::MonthFirst), ..Reading::default() };
+    let first = read_with("a;b;c;d\n1,5;2,5;01/02/2024;01/02/2024\n", &earlier).table;
+    let more = |row: &str| {
+        show(&read_like(file(format!("a;b;c;d\n{row}\n")).path(), &earlier, &first).unwrap().table)
+    };
+    let shown = more("2.288;33.6;01/02/2024;31/01/2024");
+    assert_eq!([&shown[0], &shown[2]], ["a number: 2.288", "c date: 2024-02-01"]);
+    let open = more("2.288;33;01/02/2024;03/01/2024");
+    assert_eq!([&open[0], &open[2]], ["a number: 2288", "c date: 2024-01-02"]);
+}
