@@ -2,7 +2,7 @@
 
 use std::process::Stdio;
 
-use artifact::records::{Model, Verdict};
+use artifact::records::{ColumnRole, Model, Subgroup, Verdict};
 
 use crate::Scratch;
 
@@ -74,4 +74,33 @@ fn the_schema_and_the_completions_know_the_settings_and_flags() {
     assert_eq!(schema["$defs"]["Splits"]["properties"]["folds"]["default"], 5);
     assert!(schema["$defs"]["Preprocess"]["properties"]["impute"].is_object());
     assert!(scratch.run("completions bash").stdout.contains("--target"));
+}
+
+#[test]
+fn a_flag_finds_a_column_in_any_letter_case_and_with_a_comma_in_its_name() {
+    let scratch = Scratch::new();
+    let text = scratch.text("penguins.csv").replacen("sex", "Sex", 1);
+    scratch.write("p.csv", &text.replacen("bill_length_mm", "\"bill, mm\"", 1));
+    for drop in ["bill, mm", "\"bill, mm\",year"] {
+        let mut command =
+            scratch.command("compare p.csv --target species --models majority --repeats 1 --out r");
+        let output = command.args(["--by", "sex", "--log", "Body_Mass_G", "--drop", drop]).output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        assert!(
+            scratch
+                .read::<ColumnRole>("r")
+                .iter()
+                .any(|found| found.column == "bill, mm" && found.role == "dropped")
+        );
+        assert!(scratch.read::<Subgroup>("r").iter().any(|found| found.column == "Sex"));
+    }
+}
+
+#[test]
+fn a_rerun_repeats_the_audits_warnings() {
+    let scratch = Scratch::new();
+    let words = "compare iris.csv --target species --models majority --repeats 1";
+    scratch.run(words);
+    let again = scratch.run(words).stderr;
+    assert!(again.contains("featurize: up to date") && again.contains("order of the rows"), "{again}");
 }

@@ -9,6 +9,7 @@ use artifact::{Error, Pipeline, Result, Stage};
 use toml::{Table, Value};
 
 use crate::flags::{ReadFlags, RunFlags, parse_word};
+use crate::list::{self, List};
 use crate::stages;
 
 const EXAMPLES: &str = "\
@@ -85,23 +86,23 @@ struct ColumnFlags {
     #[arg(long, value_name = "COL", requires = "sequence_id")]
     sequence_step: Option<String>,
     /// Columns that are not predictors
-    #[arg(long, value_name = "COLS", value_delimiter = ',')]
-    drop: Vec<String>,
+    #[arg(long, value_name = "COLS")]
+    drop: Vec<List>,
     /// Columns that stay predictors whatever the audit thinks
-    #[arg(long, value_name = "COLS", value_delimiter = ',')]
-    keep: Vec<String>,
-    /// The positive class [default: 1, true or yes, else the rarer]
+    #[arg(long, value_name = "COLS")]
+    keep: Vec<List>,
+    /// The positive class [default: 1, true, yes or positive, else the rarer]
     #[arg(long, value_name = "LABEL", allow_hyphen_values = true)]
     positive: Option<String>,
     /// Move the non-zero values of these columns to the left
-    #[arg(long, value_name = "COLS", value_delimiter = ',')]
-    pack: Option<Vec<String>>,
+    #[arg(long, value_name = "COLS")]
+    pack: Vec<List>,
     /// Move each non-zero value v of these columns to the v-th of them
-    #[arg(long, value_name = "COLS", value_delimiter = ',')]
-    position: Option<Vec<String>>,
+    #[arg(long, value_name = "COLS")]
+    position: Vec<List>,
     /// Add the logarithm of these columns
-    #[arg(long, value_name = "COLS", value_delimiter = ',')]
-    log: Option<Vec<String>>,
+    #[arg(long, value_name = "COLS")]
+    log: Vec<List>,
     /// Add one column divided by another
     #[arg(long, value_name = "A,B", value_parser = parse_ratio)]
     ratio: Vec<[String; 2]>,
@@ -142,8 +143,8 @@ struct ScoringFlags {
     #[arg(long, value_name = "LIST", num_args = 0..=1, value_delimiter = ',', value_parser = parse_word::<Damage>)]
     stress: Option<Vec<Damage>>,
     /// Columns whose subgroups are scored apart
-    #[arg(long, value_name = "COLS", value_delimiter = ',')]
-    by: Vec<String>,
+    #[arg(long, value_name = "COLS")]
+    by: Vec<List>,
 }
 
 #[derive(clap::Args)]
@@ -227,7 +228,7 @@ impl Args {
                     .clone()
                     .map_or(Vec::new(), |listed| if listed.is_empty() { Damage::ALL.into() } else { listed }),
                 tests: self.scoring.tests.clone(),
-                by: self.scoring.by.clone(),
+                by: list::columns(&self.scoring.by, &self.tables[0], &self.read.reading()),
                 ..Evaluate::default()
             },
             ..Pipeline::default()
@@ -236,14 +237,13 @@ impl Args {
 
     fn source(&self, path: &Path, target: &str) -> TableSource {
         let columns = &self.columns;
+        let read = self.read.reading();
+        let named = |lists: &[List]| list::columns(lists, path, &read);
+        let given = |lists: &[List]| (!lists.is_empty()).then(|| named(lists));
         let moves =
-            [columns.pack.clone().map(Transform::Pack), columns.position.clone().map(Transform::Position)];
-        let added = columns
-            .log
-            .clone()
-            .map(Transform::Log)
-            .into_iter()
-            .chain(columns.ratio.iter().cloned().map(Transform::Ratio));
+            [given(&columns.pack).map(Transform::Pack), given(&columns.position).map(Transform::Position)];
+        let ratios = columns.ratio.iter().cloned().map(Transform::Ratio);
+        let added = given(&columns.log).map(Transform::Log).into_iter().chain(ratios);
         TableSource {
             path: path.into(),
             target: target.into(),
@@ -254,10 +254,10 @@ impl Args {
                 .clone()
                 .zip(columns.sequence_step.clone())
                 .map(|(id, step)| SequenceColumns { id, step }),
-            drop: columns.drop.clone(),
-            keep: columns.keep.clone(),
+            drop: named(&columns.drop),
+            keep: named(&columns.keep),
             test: self.scoring.test.clone(),
-            read: self.read.reading(),
+            read,
             transform: moves.into_iter().flatten().chain(added).collect(),
             ..TableSource::default()
         }
@@ -315,13 +315,13 @@ impl PreprocessFlags {
 }
 
 fn parse_ratio(text: &str) -> Result<[String; 2], String> {
-    text.split_once(',')
-        .map(|(a, b)| [a.into(), b.into()])
-        .ok_or_else(|| "name two columns, such as weight,height".into())
+    let Ok(List { items, .. }) = text.parse();
+    items.try_into().map_err(|_| "name two columns, such as weight,height".into())
 }
 
 fn parse_cost(text: &str) -> Result<(String, String, f64), String> {
-    match text.split(',').collect::<Vec<_>>()[..] {
+    let Ok(List { items, .. }) = text.parse();
+    match &items[..] {
         [truth, predicted, cost] => cost.parse().ok().map(|cost| (truth.into(), predicted.into(), cost)),
         _ => None,
     }

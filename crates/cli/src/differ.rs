@@ -8,6 +8,7 @@ use artifact::{Pipeline, Result, Run, Stage};
 use evaluate::differ::{CLASSIFIER, COLUMN, OVERALL};
 
 use crate::flags::{ReadFlags, RunFlags};
+use crate::list::{self, List};
 use crate::{listing, stages};
 
 /// The terminal shows the tests with the least p; the run folder has all.
@@ -24,11 +25,11 @@ pub struct Args {
     #[arg(long, value_name = "COL")]
     group: Option<String>,
     /// Columns that are not compared
-    #[arg(long, value_name = "COLS", value_delimiter = ',')]
-    drop: Vec<String>,
+    #[arg(long, value_name = "COLS")]
+    drop: Vec<List>,
     /// Columns that are compared whatever the audit thinks
-    #[arg(long, value_name = "COLS", value_delimiter = ',')]
-    keep: Vec<String>,
+    #[arg(long, value_name = "COLS")]
+    keep: Vec<List>,
     /// The classifiers that try to tell the tables apart
     #[arg(
         long,
@@ -51,7 +52,9 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let Args { a, b, group, drop, keep, models, alpha, json, read, flags } = args;
-    let source = DifferSource { paths: [a, b], group, drop, keep, read: read.reading() };
+    let read = read.reading();
+    let [drop, keep] = [drop, keep].map(|lists| list::columns(&lists, &a, &read));
+    let source = DifferSource { paths: [a, b], group, drop, keep, read };
     let mut pipeline = Pipeline {
         differ: vec![source],
         // The test's power grows with the rows of one fold, so two folds serve it best.
@@ -65,7 +68,7 @@ pub fn run(args: Args) -> Result<()> {
     stages::check(&pipeline)?;
     let run = stages::create(pipeline, &flags, None)?;
     run.write_pipeline()?;
-    Stage::ALL.into_iter().try_for_each(|stage| run.execute(stage, stages::entry_point(stage)))?;
+    Stage::ALL.into_iter().try_for_each(|stage| stages::execute_one(&run, stage))?;
 
     let mut rows: Vec<Comparison> = run.read()?;
     rows.retain(|row| [OVERALL, CLASSIFIER].iter().chain(&COLUMN).any(|test| row.test == *test));

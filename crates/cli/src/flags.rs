@@ -1,10 +1,13 @@
 //! Flags that several commands share.
 
+use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use artifact::pipeline::{DateOrder, Decimal, Kind, Reading, explain};
 use artifact::{Error, Options, Result};
+
+use crate::list::List;
 
 /// Where a pipeline runs, and with which seed.
 #[derive(clap::Args)]
@@ -85,8 +88,8 @@ pub struct ReadFlags {
     #[arg(long)]
     no_header: bool,
     /// The cells that mean "missing", in place of the usual ones
-    #[arg(long, value_name = "LIST", value_delimiter = ',', allow_hyphen_values = true)]
-    missing: Option<Vec<String>>,
+    #[arg(long, value_name = "LIST", allow_hyphen_values = true)]
+    missing: Option<Vec<List>>,
     /// The sheet of a workbook
     #[arg(long, value_name = "NAME")]
     sheet: Option<String>,
@@ -97,8 +100,8 @@ pub struct ReadFlags {
     #[arg(long, value_name = "ORDER", value_parser = parse_word::<DateOrder>)]
     dates: Option<DateOrder>,
     /// A column's kind: number, category or date
-    #[arg(long, value_name = "COL=KIND", value_delimiter = ',', value_parser = parse_kind)]
-    kind: Vec<(String, Kind)>,
+    #[arg(long, value_name = "COL=KIND", value_parser = parse_kinds)]
+    kind: Vec<BTreeMap<String, Kind>>,
 }
 
 impl ReadFlags {
@@ -106,11 +109,14 @@ impl ReadFlags {
         Reading {
             separator: self.separator.clone(),
             header: (self.header || self.no_header).then_some(self.header),
-            missing: self.missing.clone(),
+            missing: self
+                .missing
+                .as_ref()
+                .map(|lists| lists.iter().flat_map(|list| list.items.clone()).collect()),
             sheet: self.sheet.clone(),
             decimal: self.decimal,
             dates: self.dates,
-            kinds: self.kind.iter().cloned().collect(),
+            kinds: self.kind.iter().flat_map(BTreeMap::clone).collect(),
         }
     }
 }
@@ -118,6 +124,12 @@ impl ReadFlags {
 /// One of the words that a pipeline file takes for the same setting.
 pub fn parse_word<T: serde::de::DeserializeOwned>(word: &str) -> Result<T, String> {
     toml::Value::from(word).try_into().map_err(|cause| explain(&cause))
+}
+
+/// A name runs up to its `=`, so commas in it need no quotes.
+fn parse_kinds(text: &str) -> Result<BTreeMap<String, Kind>, String> {
+    let Ok(List { items, .. }) = text.parse();
+    items.split_inclusive(|item| item.contains('=')).map(|pieces| parse_kind(&pieces.join(","))).collect()
 }
 
 fn parse_kind(text: &str) -> Result<(String, Kind), String> {
@@ -128,6 +140,16 @@ fn parse_kind(text: &str) -> Result<(String, Kind), String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_kind_may_name_a_column_with_a_comma() {
+        for text in ["HbA1c, %=number,b=date", "\"HbA1c, %\"=number,b=date"] {
+            assert_eq!(
+                parse_kinds(text),
+                Ok([("HbA1c, %".into(), Kind::Number), ("b".into(), Kind::Date)].into())
+            );
+        }
+    }
 
     #[test]
     fn a_size_needs_a_unit() {

@@ -29,7 +29,7 @@ pub fn run(args: Args) -> Result<()> {
     let reading = args.read.reading();
     let table = table::read(&args.table, &reading)?.table;
     let target = args.target.as_deref().or(table.names().last()).unwrap_or_default();
-    if table.column(target).is_none() {
+    if table::find_name(target, table.names()).is_none() {
         let cure = suggestion(target, table.names());
         return Err(Error::input(format!("{} has no column `{target}`; {cure}", args.table.display())));
     }

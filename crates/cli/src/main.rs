@@ -5,6 +5,7 @@ mod compare;
 mod differ;
 mod flags;
 mod init;
+mod list;
 mod listing;
 mod models;
 mod predict;

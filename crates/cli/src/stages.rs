@@ -51,14 +51,24 @@ pub fn create(mut pipeline: Pipeline, flags: &RunFlags, shard: Option<Shard>) ->
 }
 
 pub fn execute(run: &Run, stages: &[Stage]) -> Result<()> {
-    stages.iter().try_for_each(|&stage| run.execute(stage, entry_point(stage)))?;
+    stages.iter().try_for_each(|&stage| execute_one(run, stage))?;
     if stages.contains(&Stage::Report) {
         crate::print(&report::terminal(run, wants_colour())?)?;
     }
     if stages.contains(&Stage::Train) { train::require_a_fit(run) } else { Ok(()) }
 }
 
-pub fn entry_point(stage: Stage) -> fn(&Run, &Output) -> Result<()> {
+/// The audit's warnings hold for a rerun too, so they are printed even where its files are up to date.
+pub fn execute_one(run: &Run, stage: Stage) -> Result<()> {
+    let mut has_run = false;
+    run.execute(stage, |run, output| {
+        has_run = true;
+        entry_point(stage)(run, output)
+    })?;
+    if stage == Stage::Featurize && !has_run { featurize::retell(run) } else { Ok(()) }
+}
+
+fn entry_point(stage: Stage) -> fn(&Run, &Output) -> Result<()> {
     match stage {
         Stage::Gen => r#gen::run,
         Stage::Featurize => featurize::run,

@@ -9,6 +9,7 @@ use evaluate::{Settings, Test};
 use seed::Seed;
 
 use crate::flags::ReadFlags;
+use crate::list::{self, List};
 use crate::listing;
 
 const EXAMPLES: &str = "\
@@ -24,8 +25,8 @@ pub struct Args {
     name: String,
     table: PathBuf,
     /// The columns to test [default: all that suit the test]
-    #[arg(long, value_name = "COLS", value_delimiter = ',')]
-    columns: Vec<String>,
+    #[arg(long, value_name = "COLS")]
+    columns: Vec<List>,
     /// The column of true labels, where the others hold predictions or scores
     #[arg(long, value_name = "COL")]
     truth: Option<String>,
@@ -33,12 +34,12 @@ pub struct Args {
     #[arg(long, value_name = "COL")]
     between: Option<String>,
     /// Test within each level of each of these columns
-    #[arg(long, value_name = "COLS", value_delimiter = ',')]
-    by: Vec<String>,
+    #[arg(long, value_name = "COLS")]
+    by: Vec<List>,
     /// The column that names each row's subject
     #[arg(long, value_name = "COL")]
     group: Option<String>,
-    /// The positive class [default: 1, true or yes, else the rarer]
+    /// The positive class [default: 1, true, yes or positive, else the rarer]
     #[arg(long, value_name = "LABEL", allow_hyphen_values = true)]
     positive: Option<String>,
     /// The metric that a bootstrap of predictions estimates [default: accuracy]
@@ -75,6 +76,8 @@ pub fn run(args: Args) -> Result<()> {
     Test::named(&name)?;
     Evaluate { alpha, rope, ..Evaluate::default() }.check().map_err(Error::input)?;
     let adjust = if args.adjust == "holm" { Adjustment::Holm } else { Adjustment::BenjaminiHochberg };
+    let reading = args.read.reading();
+    let [columns, by] = [columns, by].map(|lists| list::columns(&lists, &path, &reading));
     let analysis = Analysis {
         table: None,
         test: name,
@@ -90,7 +93,7 @@ pub fn run(args: Args) -> Result<()> {
         adjust,
     };
 
-    let read = table::read(&path, &args.read.reading())?;
+    let read = table::read(&path, &reading)?;
     read.notes.iter().for_each(|found| note(&found.message));
     let in_file = |cause: &dyn std::fmt::Display| Error::input(format!("{}: {cause}", path.display()));
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
@@ -98,6 +101,12 @@ pub fn run(args: Args) -> Result<()> {
     let found =
         evaluate::analyse(&stem, &read.table, &analysis, settings).map_err(|error| in_file(&error))?;
     found.notes.iter().for_each(|message| note(message));
+    if let Some(compared) = analysis.between.as_ref().or(analysis.truth.as_ref())
+        && analysis.group.is_none()
+        && let Some(warning) = featurize::shared_subjects(&read.table, compared)
+    {
+        note(&warning);
+    }
 
     match (&found.comparisons[..], args.json) {
         (rows @ [first, ..], _) if rows.iter().all(|row| row.effect.is_none()) => {

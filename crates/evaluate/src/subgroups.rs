@@ -23,11 +23,14 @@ pub(crate) fn scores(run: &Run, main: &OutOfFold, leading: &[usize]) -> Result<V
     if settings.by.is_empty() {
         return Ok(Vec::new());
     }
-    let table =
-        run.read_columns(&main.task.features_path(), |name| settings.by.iter().any(|by| by == name))?;
+    let table = run.read_columns(&main.task.features_path(), |name| {
+        settings.by.iter().any(|by| table::find_name(by, [name]).is_some())
+    })?;
     let labelled: Vec<_> = (0..main.task.rows as u32).collect();
     let mut rows = Vec::new();
-    for column in settings.by.iter().filter_map(|name| table.column(name)) {
+    for column in
+        settings.by.iter().filter_map(|name| Some(&table.columns[table::find_name(name, table.names())?]))
+    {
         let Levels { names, codes } = Levels::of(&column.values.take(&labelled));
         let mut places = vec![Vec::new(); names.len()];
         main.design.rows.iter().zip(0..).for_each(|(&row, place)| places[codes[row as usize]].push(place));

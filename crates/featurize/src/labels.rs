@@ -46,6 +46,17 @@ impl Labels {
         Ok(labels)
     }
 
+    /// One class for all rows, where there is nothing to predict.
+    pub fn all_alike(column: &str, rows: usize) -> Self {
+        Self {
+            column: column.into(),
+            classes: vec![String::new()],
+            codes: vec![0; rows],
+            sizes: vec![rows],
+            positive: None,
+        }
+    }
+
     /// The class that a label means, allowing for its letter case and for "1.0" in place of "1".
     pub fn find(&self, label: &str) -> Option<usize> {
         let is_alike = |class: &String| {

@@ -28,6 +28,7 @@ pub use crate::collection::check;
 use crate::findings::Findings;
 use crate::labels::Labels;
 use crate::roles::Roles;
+pub use crate::roles::shared_subjects;
 
 /// A study of more synthetic tasks than this keeps their findings for the report.
 const TASKS_TOLD: usize = 4;

@@ -7,11 +7,12 @@ use table::{Note, Read};
 /// Reads both tables alike, and keeps the columns that can be compared. A column that one lacks, or
 /// that numbers the rows, would tell them apart without saying anything about their populations.
 pub(crate) fn read(source: &DifferSource) -> Result<[Read; 2]> {
-    let a = table::read(&source.paths[0], &source.read)?;
+    let group = source.group.iter().filter(|group| *group != "none");
+    let typed = source.drop.iter().chain(&source.keep).chain(group);
+    let mut a = table::read(&source.paths[0], &source.read)?;
+    crate::import::adopt_names(&mut a.table, typed.clone());
     let b = table::read_like(&source.paths[1], &source.read, &a.table)?;
-    let is_named = |name: &String| {
-        source.drop.iter().chain(&source.keep).chain(&source.group).any(|typed| typed == name)
-    };
+    let is_named = |name: &String| typed.clone().any(|typed| typed == name);
     let fault = |Column { name, .. }: &Column| match [&a, &b].map(|read| read.table.column(name)) {
         [Some(a), Some(b)] if a.values.counts_rows() && b.values.counts_rows() && !is_named(name) => {
             Some("only numbers the rows")

@@ -25,7 +25,7 @@ pub fn run(run: &Run, output: &Output) -> Result<Vec<ReadingNote>> {
     };
     for source in &run.pipeline.table {
         let mut read = table::read(&source.path, &source.read)?;
-        adopt_typed_names(&mut read.table, source);
+        adopt_names(&mut read.table, typed_names(source));
         require_target(&read, &source.target, &source.path)?;
         let mut reads = Vec::new();
         if let Some(path) = &source.test {
@@ -55,10 +55,24 @@ pub fn run(run: &Run, output: &Output) -> Result<Vec<ReadingNote>> {
     Ok(records)
 }
 
-/// A column that the pipeline names in another letter case takes that spelling, so later stages find it.
-fn adopt_typed_names(table: &mut Table, source: &TableSource) {
+/// The columns that a source names.
+fn typed_names(source: &TableSource) -> impl Iterator<Item = &String> {
     let group = source.group.iter().filter(|group| *group != "none");
-    for typed in source.drop.iter().chain(&source.keep).chain(group).chain([&source.target]) {
+    let sequence = source.sequence.iter().flat_map(|columns| [&columns.id, &columns.step]);
+    let transformed = source.transform.iter().flat_map(table::transform::reads);
+    source
+        .drop
+        .iter()
+        .chain(&source.keep)
+        .chain(group)
+        .chain(sequence)
+        .chain(transformed)
+        .chain([&source.target])
+}
+
+/// A column that the pipeline names in another letter case takes that spelling, so later stages find it.
+pub(crate) fn adopt_names<'a>(table: &mut Table, names: impl Iterator<Item = &'a String>) {
+    for typed in names {
         if let Some(index) = table::find_name(typed, table.names()) {
             table.columns[index].name.clone_from(typed);
         }

@@ -198,6 +198,26 @@ impl<'a> Wishes<'a> {
     }
 }
 
+/// A warning for a test of the groups in the column `compared`, if another column seems to name subjects.
+pub fn shared_subjects(table: &Table, compared: &str) -> Option<String> {
+    let compared = &table.columns[table::find_name(compared, table.names())?].name;
+    let labels = Labels::all_alike(compared, table.rows());
+    let filled = keys::of_blocks(table, None);
+    let (subject, sign) = find_subject(&profiles(table), &filled, &FxHashSet::default(), &labels)?;
+    let (name, count) = (&subject.name, Levels::of(&subject.values).count());
+    let cure = match table.column(name) {
+        Some(_) if filled.column(name).is_none() => format!("--group {} counts each once", typed(name)),
+        _ => "name the subject in every row of one column, and pass it to --group".into(),
+    };
+    (sign != Sign::Doubtful).then(|| {
+        format!(
+            "{} seems to name {count} subjects in {} rows, which the test takes for independent, so p may be too small ({cure})",
+            named(name),
+            table.rows()
+        )
+    })
+}
+
 fn profiles(table: &Table) -> Vec<Profile<'_>> {
     table.columns.par_iter().enumerate().map(|(place, column)| Profile::of(column, place == 0)).collect()
 }

@@ -274,3 +274,11 @@ fn copied_rows_do_not_turn_a_measurement_into_a_subject() {
     let twice: Vec<_> = (0..400).map(|row| row / 2).collect();
     assert_eq!(case.set(|case| case.table = case.table.take(&twice)).run().role("c"), "predictor");
 }
+
+#[test]
+fn a_test_between_groups_is_warned_of_shared_subjects() {
+    let (case, owners) = CLINIC.simulate(&mut rng(1));
+    assert_eq!(featurize::shared_subjects(&case.table, "y"), None);
+    let table = case.with(spellings(&owners)[0].clone()).table;
+    assert_says(&featurize::shared_subjects(&table, "y").unwrap(), "--group b");
+}

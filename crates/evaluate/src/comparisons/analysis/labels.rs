@@ -3,7 +3,8 @@
 use artifact::{Column, Error, MISSING, Result, Values, suggestion};
 
 const MOST_CLASSES: usize = 1000;
-const YES_AND_NO: [[&str; 2]; 3] = [["1", "0"], ["true", "false"], ["yes", "no"]];
+const YES_AND_NO: [[&str; 2]; 5] =
+    [["1", "0"], ["true", "false"], ["yes", "no"], ["positive", "negative"], ["pos", "neg"]];
 
 /// The classes of a column.
 pub(super) struct Classes {
@@ -15,7 +16,7 @@ pub(super) struct Classes {
 }
 
 impl Classes {
-    /// Unless one is `asked` for, the positive class is 1, true or yes, or else the rarer.
+    /// Unless one is `asked` for, the positive class is 1, true, yes or positive, or else the rarer.
     pub fn of(column: &Column, asked: Option<&str>) -> Result<Self> {
         let (names, codes) = coded(&column.values);
         if names.len() > MOST_CLASSES {
