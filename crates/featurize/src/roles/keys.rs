@@ -49,6 +49,11 @@ pub fn pieces(profile: &Profile) -> Vec<Column> {
     else {
         return Vec::new();
     };
+    // People's names are no codes: two passengers who share a surname are not one subject.
+    let is_phrase = |text: &&String| text.contains(' ') && !text.contains(|c: char| c.is_ascii_digit());
+    if 2 * texts.iter().filter(is_phrase).count() > texts.len() {
+        return Vec::new();
+    }
     let parts: Vec<_> = texts.iter().map(|text| parts(text)).collect();
     let mut pieces: Vec<(Column, Levels)> = Vec::new();
     let mut cut = |name: String, chosen: &dyn Fn(usize) -> Range<usize>| {
