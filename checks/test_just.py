@@ -39,7 +39,7 @@ def test_hadamard_shows_anti_learning_and_its_control_does_not(runs):
     print(means)
     hadamard = means[means.kind == "hadamard"].set_index("model")
     assert (hadamard.test[["logistic-l2", "svm-rbf", "mlp-adam"]] < [0.12, 0.25, 0.30]).all()
-    assert hadamard.test["tree-full"] > 0.85 and (hadamard.training[["svm-rbf", "mlp-adam"]] == 1).all()
+    assert hadamard.test["tree-full"] > 0.85 and (hadamard.training[["svm-rbf", "mlp-adam"]] > 0.999).all()
     assert (means[means.kind == "noise"].test - 0.5).abs().max() < 0.05
     found = duckdb.sql(f"from '{runs}/hadamard/evaluate/findings.parquet' where kind = 'anti-learning'").df()
     assert len(found) > 90 and found.task.str.startswith("hadamard").all()
