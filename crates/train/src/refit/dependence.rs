@@ -9,17 +9,19 @@ use rayon::prelude::*;
 use stats::describe::{quantile, sorted};
 
 use super::Refit;
+use super::importance::WIDE;
 
 const COLUMNS: usize = 4;
 const POINTS: usize = 10;
-/// The rows that the mean is taken over.
-const ROWS: usize = 50;
+/// The fewest and the most rows that the mean is taken over. A very wide table gets fewer.
+const ROWS: [usize; 2] = [10, 50];
 
 impl Refit<'_> {
     /// For the most important columns. A column at which the model fails has no curve.
     pub(super) fn dependence(&self, saved: &SavedModel, importance: &[Importance]) -> Vec<Dependence> {
+        let count = (ROWS[1] * WIDE / self.data.predictors.len()).clamp(ROWS[0], ROWS[1]);
         let rows: Vec<u32> =
-            self.rows().sample(&mut self.seed.child("dependence").rng(), ROWS).copied().collect();
+            self.rows().sample(&mut self.seed.child("dependence").rng(), count).copied().collect();
         let matters = |(place, found): &(usize, &Importance)| *place == 0 || found.importance > 0.0;
         let names =
             importance.iter().take(COLUMNS).enumerate().filter(matters).map(|(_, found)| &found.column);

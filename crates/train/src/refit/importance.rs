@@ -15,6 +15,9 @@ use crate::Entry;
 
 /// In a wider table, only the columns that best tell the classes apart on their own are shuffled.
 const MOST_COLUMNS: usize = 60;
+/// A prediction costs more the wider the table is, so beyond this width fewer are shuffled.
+pub(super) const WIDE: usize = 2000;
+const FEWEST_COLUMNS: usize = 10;
 /// The least and the most that a budget can lead to.
 const ROWS: [usize; 2] = [150, 2000];
 const SHUFFLES: [usize; 2] = [2, 10];
@@ -77,7 +80,8 @@ impl Refit<'_> {
         if self.data.predictors.len() <= MOST_COLUMNS {
             return Ok((0..self.data.predictors.len()).collect());
         }
-        let preprocess = Preprocess { top: Some(MOST_COLUMNS), ..Preprocess::default() };
+        let top = (MOST_COLUMNS * WIDE / self.data.predictors.len()).clamp(FEWEST_COLUMNS, MOST_COLUMNS);
+        let preprocess = Preprocess { top: Some(top), ..Preprocess::default() };
         let screen = Model { preprocess, ..Settings::Majority(Majority::default()).into() };
         let rows = self.training_rows(self.folds[0]);
         let rows: Vec<u32> = rows.sample(&mut self.seed.child("screen").rng(), ROWS[1]).copied().collect();
