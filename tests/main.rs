@@ -2,6 +2,7 @@
 
 mod command_line;
 mod faults;
+mod released;
 mod retrieval;
 mod stages;
 mod statistics;

@@ -1,0 +1,58 @@
+//! Run folders and saved models of every released format still open, and predict what they did.
+
+use std::path::{Path, PathBuf};
+
+use artifact::records::{Comparison, Fit, Score, Task, Verdict};
+use artifact::{Options, Run};
+
+use crate::{Scratch, shipped};
+
+fn files_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path())
+}
+
+/// Numbers may differ in their last digits on another processor.
+fn assert_predicts(source: &Path, table: &Path, expected: &Path) {
+    let scratch = Scratch::new();
+    let output = scratch.command("predict --out now.csv").args([source, table]).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let (now, then) = (scratch.text("now.csv"), std::fs::read_to_string(expected).unwrap());
+    let is_same = |(a, b): (&str, &str)| {
+        a == b || a.parse().ok().zip(b.parse().ok()).is_some_and(|(a, b): (f64, f64)| (a - b).abs() < 1e-4)
+    };
+    assert_eq!(now.lines().count(), then.lines().count());
+    assert!(now.split([',', '\n']).zip(then.split([',', '\n'])).all(is_same), "{}", source.display());
+}
+
+#[test]
+fn every_format_has_a_frozen_run_that_opens_whole() {
+    for format in 1..=artifact::FORMAT_VERSION {
+        let folder = shipped(&format!("tests/released/{format}"));
+        let run = Run::open(&folder.join("run"), Options::default()).unwrap();
+        let predictions = run.predictions(&run.read::<Task>().unwrap()[0], |_| true).unwrap();
+        assert_eq!(
+            [predictions.len(), run.read::<Fit>().unwrap().len(), 3 * run.splits().unwrap().len()],
+            [15; 3]
+        );
+        assert!(run.read::<Verdict>().unwrap()[0].beats_chance);
+        assert!(!run.read::<Score>().unwrap().is_empty() && !run.read::<Comparison>().unwrap().is_empty());
+        assert!(report::terminal(&run, false).unwrap().contains("leads"));
+        assert_predicts(&folder.join("run"), &folder.join("penguins.csv"), &folder.join("run.csv"));
+        let scratch = Scratch::new();
+        let mut refit = scratch.command("predict --model tree-coarse --out now.csv");
+        assert!(
+            refit.args([folder.join("run"), folder.join("penguins.csv")]).output().unwrap().status.success()
+        );
+    }
+}
+
+#[test]
+fn a_frozen_model_of_every_family_predicts_what_it_did() {
+    for folder in files_in(&shipped("tests/released")) {
+        let models = files_in(&folder.join("models")).filter(|path| path.extension().unwrap() == "parquet");
+        for model in models {
+            let table = if model.ends_with("lstm.parquet") { "long.csv" } else { "penguins.csv" };
+            assert_predicts(&model, &folder.join(table), &model.with_extension("csv"));
+        }
+    }
+}
