@@ -1,7 +1,8 @@
 """Times bakeoff beside its Python peers, on the same cores, predictors and folds, and prints Markdown.
 
 A case is `paper`, `simulate`, `tune`, a generated shape (wide, classes, categorical, imbalanced), or
-TABLE:TARGET. With no case, it takes all of the named ones and the tables that ship with the project.
+TABLE:TARGET, which `boosting=` or `network=` in front narrows to that one model. With no case, it
+takes all of the named ones and the tables that ship with the project.
 """
 
 import argparse
@@ -150,12 +151,39 @@ def tune(folder: Path, limit: float) -> dict[str, Any]:
     return against(f"30 SVM steps (Optuna, {len(study.trials)} steps)", ours, time.perf_counter() - start)
 
 
+def one_model(model: str, table: str, target: str, folder: Path) -> dict[str, Any]:
+    """The train stage beside five fits of LightGBM's defaults, or of the same network for 50 epochs."""
+    from lightgbm import LGBMClassifier
+    from sklearn.model_selection import cross_val_predict
+    from sklearn.neural_network import MLPClassifier
+
+    if model == "boosting":
+        settings, rival = "like = 'gradient-boosting'", LGBMClassifier(n_jobs=1, verbose=-1)
+    else:
+        settings = "like = 'mlp-adam', max_iterations = 50, patience = 0"
+        rival = MLPClassifier(max_iter=50, n_iter_no_change=50)
+    pipeline = folder / "one.toml"
+    pipeline.write_text(
+        f"table = [{{ path = '{Path(table).resolve()}', target = '{target}' }}]\nsplits = {{ repeats = 1 }}\n"
+        f"train = {{ models = [], model = [{{ name = 'ours', {settings} }}] }}"
+    )
+    for stage in ("gen", "featurize", "train"):
+        ours = process(stage, pipeline, out=folder / "run")
+    (task,) = peer.tasks_of(folder / "run").values()
+    theirs = timed(lambda: cross_val_predict(rival, task.x, task.y, cv=task.folds(), n_jobs=CORES))
+    return against(f"{model} on {Path(table).stem} ({type(rival).__name__})", ours, theirs)
+
+
 def measure(case: str, folder: Path, options: argparse.Namespace) -> dict[str, Any]:
     run = folder / "run"
     if case == "simulate":
         return simulate(folder)
     if case == "tune":
         return tune(folder, options.limit)
+    if case.startswith(("boosting=", "network=")):
+        model, labelled = case.split("=", 1)
+        table, target = labelled.rsplit(":", 1)
+        return one_model(model, table, target, folder)
     if case == "paper":
         ours = process("run", ROOT / "pipelines/feature-positioning.toml", out=run)
         return against_battery("the 16 paper tasks", ours, run, options)

@@ -3,6 +3,7 @@
 use artifact::Result;
 use artifact::records::{MeanRank, Model, Standing, Task};
 
+use super::Detail;
 use crate::document::{Cell, Figure, Section, Table, Tone};
 use crate::figure::{self, Matrix, Square};
 use crate::groups::{distinct, grouped};
@@ -45,7 +46,12 @@ pub fn verdicts(results: &Results) -> Result<Section> {
         .notes(rows.iter().any(|row| row.0.is_some()).then_some(
             "The ceiling is the best accuracy that any classifier can expect. A score passes it only by sampling noise.",
         ));
-    Ok(Section::new("Verdicts").with(table))
+    // A long table is folded, so that what the tasks show together stays near the top.
+    Ok(match results.detail < Detail::Brief {
+        true => Section::new("Verdicts")
+            .with(Section::new(format!("The verdicts of all {} tasks", rows.len())).with(table)),
+        false => Section::new("Verdicts").with(table),
+    })
 }
 
 /// Each model's score on each task, shaded.
