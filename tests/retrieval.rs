@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use artifact::Values;
 use artifact::records::{Comparison, Finding, ReadingNote, SchemeScore, Score, Verdict};
+use frame::Values;
 
 use crate::Scratch;
 

@@ -1,7 +1,7 @@
 //! The studies, in small.
 
-use artifact::Pipeline;
 use artifact::records::{Comparison, Published, Score, Truth};
+use pipeline::Pipeline;
 
 use crate::{Scratch, shipped};
 
@@ -61,11 +61,11 @@ fn packing_turns_an_ordered_search_into_a_grouped_one_and_positioning_undoes_it(
     let ordered = scratch.open("runs/study").read_table("gen/tables/four-ordered.parquet").unwrap();
     let clicks: Vec<String> = (1..=4).map(|rank| format!("click_{rank}")).collect();
     let mut moved = ordered.clone();
-    table::transform::apply(&mut moved, &[artifact::pipeline::Transform::Pack(clicks.clone())]).unwrap();
+    frame::transform::apply(&mut moved, &[frame::Transform::Pack(clicks.clone())]).unwrap();
     let cell = |row: usize, j: usize| moved.column(&clicks[j]).unwrap().values.numbers().unwrap()[row];
     assert!(
         moved != ordered && (0..50).all(|row| (1..4).all(|j| cell(row, j - 1) != 0.0 || cell(row, j) == 0.0))
     );
-    table::transform::apply(&mut moved, &[artifact::pipeline::Transform::Position(clicks)]).unwrap();
+    frame::transform::apply(&mut moved, &[frame::Transform::Position(clicks)]).unwrap();
     assert_eq!(moved, ordered);
 }

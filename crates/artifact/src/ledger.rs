@@ -7,7 +7,7 @@ use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Mutex;
 
-use crate::{Error, Result};
+use error::{Error, Result};
 
 pub(crate) const PATH: &str = "provenance/written.txt";
 

@@ -4,13 +4,13 @@
 //! [`Run`], writes through the [`Output`], and is started by [`Run::execute`], which skips it when
 //! its hash still holds.
 
+mod arrays;
 mod cell;
-mod error;
+mod file_name;
 mod ledger;
 mod output;
 mod own_pipeline;
 mod parquet_file;
-pub mod pipeline;
 mod predictions;
 mod progress;
 mod provenance;
@@ -18,22 +18,17 @@ pub mod records;
 mod run;
 mod shards;
 mod splits;
-mod table;
-mod words;
 
 pub use cell::Record;
-pub use error::{Error, Result};
-pub use output::{Output, write_atomically};
+pub use file_name::file_name;
+pub use output::{Output, write_atomically, write_parquet};
 pub use parquet_file::FORMAT_VERSION;
-pub use pipeline::Pipeline;
 pub use predictions::{Part, Predictions};
 pub use progress::{Progress, say};
-pub use provenance::{Stage, hash};
+pub use provenance::{hash, table_hash};
 pub use run::{Options, Run, read_records};
 pub use shards::Shard;
 pub use splits::Split;
-pub use table::{Column, MISSING, Table, Values};
-pub use words::{file_name, nearest, suggestion};
 
 /// The scheme whose splits give the verdict's scores.
 pub const MAIN: &str = "main";
@@ -43,5 +38,3 @@ pub const EXTERNAL: &str = "external";
 pub const NONE: &str = "none";
 /// The baseline that every run includes.
 pub const MAJORITY: &str = "majority";
-/// The column that numbers a task's rows from 0.
-pub const ROW: &str = "row";

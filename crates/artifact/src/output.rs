@@ -9,7 +9,10 @@ use std::sync::Mutex;
 use arrow_array::RecordBatch;
 
 use crate::provenance::Written;
-use crate::{Error, Record, Result, Run, Stage, Table, parquet_file};
+use crate::{Record, Run, arrays, parquet_file};
+use error::{Error, Result};
+use frame::Table;
+use pipeline::Stage;
 
 /// Where a run's files wait until they are whole.
 pub(crate) const SCRATCH: &str = "provenance/partial";
@@ -37,7 +40,7 @@ impl<'a> Output<'a> {
     }
 
     pub fn write_table(&self, path: &str, table: &Table) -> Result<()> {
-        self.write_batches(path, [table.to_batch()])
+        self.write_batches(path, [arrays::to_batch(table)])
     }
 
     /// Streams at least one batch to a file, so that only one is in memory at a time.
@@ -91,17 +94,15 @@ impl<'a> Output<'a> {
     }
 }
 
-impl Table {
-    /// Writes a Parquet file of at least one table, each a row group, outside any run. The tables must
-    /// agree on types, so only the columns that `integers` marks are stored as integers.
-    pub fn write_parquet(
-        file: &mut File,
-        tables: impl IntoIterator<Item = Table>,
-        integers: &[bool],
-    ) -> io::Result<()> {
-        let to_batch = |table: Table| table.to_batch_with(|column| integers.get(column) == Some(&true));
-        Ok(parquet_file::write(file, tables.into_iter().map(to_batch), &[])?)
-    }
+/// Writes a Parquet file of at least one table, each a row group, outside any run. The tables must
+/// agree on types, so only the columns that `integers` marks are stored as integers.
+pub fn write_parquet(
+    file: &mut File,
+    tables: impl IntoIterator<Item = Table>,
+    integers: &[bool],
+) -> io::Result<()> {
+    let to_batch = |table: Table| arrays::to_batch_with(&table, |column| integers.get(column) == Some(&true));
+    Ok(parquet_file::write(file, tables.into_iter().map(to_batch), &[])?)
 }
 
 impl Run {

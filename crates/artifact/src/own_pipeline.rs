@@ -3,7 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::{Result, Run, hash, ledger};
+use crate::{Run, hash, ledger};
+use error::Result;
 
 const NAME: &str = "pipeline.toml";
 

@@ -20,7 +20,7 @@ use parquet::file::metadata::KeyValue;
 use parquet::file::properties::{EnabledStatistics, WriterProperties};
 use rayon::prelude::*;
 
-use crate::{Error, Result};
+use error::{Error, Result};
 
 /// The version of the run folder's files. It rises when an older reader would misread them.
 pub const FORMAT_VERSION: u32 = 1;

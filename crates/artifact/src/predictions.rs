@@ -5,10 +5,12 @@ use std::sync::Arc;
 use arrow_array::{ArrayRef, Float64Array, Int32Array};
 use rayon::prelude::*;
 
+use crate::arrays::{coded_text, integer_runs, integers, text_runs};
 use crate::cell::batch;
 use crate::records::{Fit, Task, Trial};
-use crate::table::{coded_text, integer_runs, integers, text_runs};
-use crate::{Error, MISSING, Output, ROW, Record, Result, Run, file_name};
+use crate::{Output, Record, Run, file_name};
+use error::{Error, Result};
+use frame::{MISSING, ROW};
 
 const FOLDER: &str = "train/predictions";
 

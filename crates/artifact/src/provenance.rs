@@ -1,44 +1,16 @@
 //! The stages, and the hash of the inputs and settings that each one's files come from.
 
-use std::fmt;
 use std::fs::File;
 use std::path::Path;
 
+use frame::{Table, Values};
+use pipeline::Stage;
 use serde::Serialize;
 
+use crate::FORMAT_VERSION;
 use crate::cell::record;
-use crate::{Error, FORMAT_VERSION, Pipeline, Result};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Stage {
-    Gen,
-    Featurize,
-    Train,
-    Evaluate,
-    Refit,
-    Report,
-}
-
-impl Stage {
-    /// In the order that they run.
-    pub const ALL: [Self; 6] =
-        [Self::Gen, Self::Featurize, Self::Train, Self::Evaluate, Self::Refit, Self::Report];
-
-    /// The stage's subcommand, and its folder in a run.
-    pub fn name(self) -> &'static str {
-        ["gen", "featurize", "train", "evaluate", "refit", "report"][self as usize]
-    }
-
-    pub(crate) fn manifest(self) -> String {
-        format!("provenance/{self}.parquet")
-    }
-}
-
-impl fmt::Display for Stage {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(self.name())
-    }
-}
+use error::{Error, Result};
+use pipeline::Pipeline;
 
 record! {
     /// One file of a finished stage. The manifest of these is written last.
@@ -53,6 +25,18 @@ record! {
 pub fn hash(value: &impl Serialize) -> String {
     let json = serde_json::to_vec(value).expect("settings serialise");
     blake3::hash(&json).to_hex()[..32].to_owned()
+}
+
+/// A hash of a table's names and the values.
+pub fn table_hash(table: &Table) -> String {
+    let bytes = |bytes: &[u8]| blake3::hash(bytes).to_string();
+    let hashes = table.columns.iter().map(|column| match &column.values {
+        Values::Number(values) | Values::Date(values) => {
+            (&column.name, None, bytes(bytemuck::cast_slice(values)))
+        }
+        Values::Text { levels, codes } => (&column.name, Some(levels), bytes(bytemuck::cast_slice(codes))),
+    });
+    hash(&hashes.collect::<Vec<_>>())
 }
 
 /// Each stage's hash, in order. Each covers the one before, and only the settings that the stage

@@ -11,7 +11,10 @@ use crate::ledger::{self, Ledger};
 use crate::output::SCRATCH;
 use crate::parquet_file::{self, Text};
 use crate::provenance::{Written, stage_hashes};
-use crate::{Error, Output, Pipeline, Progress, Record, Result, Shard, Stage, Table};
+use crate::{Output, Progress, Record, Shard};
+use error::{Error, Result};
+use frame::Table;
+use pipeline::{Pipeline, Stage};
 
 /// The pipeline as it was last run, with flags applied and paths made absolute.
 const RESOLVED: &str = "provenance/pipeline.toml";
@@ -162,7 +165,7 @@ impl Run {
 
     pub fn read_columns(&self, path: &str, wanted: impl Fn(&str) -> bool) -> Result<Table> {
         let path = self.path(path);
-        Table::from_batch(&parquet_file::read(&path, Text::Coded, wanted)?)
+        crate::arrays::from_batch(&parquet_file::read(&path, Text::Coded, wanted)?)
             .map_err(|cause| Error::damaged(&path, cause))
     }
 

@@ -1,8 +1,10 @@
 //! Training in shards. Each shard adds parts and a manifest of its own, and touches nothing else.
 //! The first later stage joins the manifests, once all are there.
 
+use crate::Run;
 use crate::provenance::Written;
-use crate::{Error, Result, Run, Stage};
+use error::{Error, Result};
+use pipeline::Stage;
 
 const FOLDER: &str = "provenance/shards";
 

@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use crate::arrays::{integer_runs, integers, text_runs};
 use crate::cell::batch;
-use crate::table::{integer_runs, integers, text_runs};
-use crate::{Error, Output, ROW, Result, Run, Values};
+use crate::{Output, Run};
+use error::{Error, Result};
+use frame::{ROW, Values};
 
 const PATH: &str = "featurize/splits.parquet";
 const TEST: &str = "test";

@@ -2,10 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use artifact::pipeline::{
-    CollectionSource, Damage, Evaluate, SequenceColumns, Splits, TableSource, Train, Transform,
-};
-use artifact::{Error, Pipeline, Result, Stage};
+use error::{Error, Result};
+use frame::{Damage, SequenceColumns, Transform};
+use pipeline::{CollectionSource, Evaluate, Pipeline, Splits, Stage, TableSource, Train};
 use toml::{Table, Value};
 
 use crate::flags::{ReadFlags, RunFlags, parse_word};

@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use artifact::pipeline::{DifferSource, Evaluate, Splits, Train};
+use artifact::Run;
 use artifact::records::{Comparison, Importance, ScoreFinding};
-use artifact::{Pipeline, Result, Run, Stage};
+use error::Result;
 use evaluate::differ::{CLASSIFIER, COLUMN, OVERALL};
+use pipeline::{DifferSource, Evaluate, Pipeline, Splits, Stage, Train};
 
 use crate::flags::{ReadFlags, RunFlags};
 use crate::list::{self, List};

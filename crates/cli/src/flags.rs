@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use artifact::pipeline::{DateOrder, Decimal, Kind, Reading, explain};
-use artifact::{Error, Options, Result};
+use artifact::Options;
+use error::{Error, Result};
+use frame::Kind;
+use pipeline::{DateOrder, Decimal, Reading, explain};
 
 use crate::list::List;
 

@@ -4,8 +4,8 @@ use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use artifact::pipeline::TableSource;
-use artifact::{Error, Pipeline, Result, suggestion};
+use error::{Error, Result, suggestion};
+use pipeline::{Pipeline, TableSource};
 use serde_json::json;
 use toml::Value;
 
@@ -29,7 +29,7 @@ pub fn run(args: Args) -> Result<()> {
     let reading = args.read.reading();
     let table = table::read(&args.table, &reading)?.table;
     let target = args.target.as_deref().or(table.names().last()).unwrap_or_default();
-    if table::find_name(target, table.names()).is_none() {
+    if frame::find_name(target, table.names()).is_none() {
         let cure = suggestion(target, table.names());
         return Err(Error::input(format!("{} has no column `{target}`; {cure}", args.table.display())));
     }

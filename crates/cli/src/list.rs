@@ -4,7 +4,7 @@ use std::convert::Infallible;
 use std::path::Path;
 use std::str::FromStr;
 
-use artifact::pipeline::Reading;
+use pipeline::Reading;
 
 /// What followed one use of a flag.
 #[derive(Clone)]
@@ -31,7 +31,7 @@ pub fn columns(lists: &[List], path: &Path, reading: &Reading) -> Vec<String> {
         // The global threads must not start before the flags have set their number.
         let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().ok();
         let read = pool.and_then(|pool| pool.install(|| table::read(path, reading).ok()));
-        read.is_some_and(|read| table::find_name(name, read.table.names()).is_some())
+        read.is_some_and(|read| frame::find_name(name, read.table.names()).is_some())
     };
     let names = |List { typed, items }: &List| {
         if typed.contains(", ") && !typed.starts_with('"') && is_column(typed) {

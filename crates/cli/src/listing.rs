@@ -1,7 +1,7 @@
 //! Comparisons and descriptive statistics as text, for `test` and `differ`.
 
 use artifact::records::{Comparison, Descriptive};
-use artifact::{Error, Result};
+use error::{Error, Result};
 use stats::P;
 
 pub fn print_json(rows: &[impl serde::Serialize]) -> Result<()> {

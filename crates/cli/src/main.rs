@@ -17,8 +17,10 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use artifact::{Error, Result, Shard, Stage};
+use artifact::Shard;
 use clap::{CommandFactory, Parser};
+use error::{Error, Result};
+use pipeline::Stage;
 use stages::PipelineArgs;
 
 #[global_allocator]

@@ -41,8 +41,7 @@ fn model(preset: &Preset<Settings>) -> [String; 6] {
 
 fn family(preset: &Preset<Settings>) -> [String; 6] {
     let (family, facts) = (preset.settings.family(), catalogue::facts(&preset.settings));
-    let tuned =
-        tune::tuned(family).map_or(String::new(), |_| format!("{family}{}", artifact::pipeline::TUNED));
+    let tuned = tune::tuned(family).map_or(String::new(), |_| format!("{family}{}", pipeline::TUNED));
     [
         family,
         &tuned,

@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use artifact::records::{ModelFile, Task};
-use artifact::{Error, Record, Result, Run, Stage, suggestion};
+use artifact::{Record, Run};
+use error::{Error, Result, suggestion};
+use pipeline::Stage;
 use predict::{Format, NewRows, SavedModel, Summary};
 
 use crate::flags::{MachineFlags, ReadFlags};

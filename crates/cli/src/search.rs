@@ -3,8 +3,10 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use artifact::records::{Candidate, IndexedDocument, Verdict};
-use artifact::{Error, Result, Run};
+use artifact::Run;
+use artifact::records::{IndexedDocument, Verdict};
+use error::{Error, Result};
+use pipeline::Candidate;
 use text::{Analyser, Candidates, Engine, Index};
 
 use crate::flags::MachineFlags;

@@ -3,7 +3,9 @@
 use std::io::{IsTerminal, stdout};
 use std::path::{Path, PathBuf};
 
-use artifact::{Error, Options, Output, Pipeline, Result, Run, Shard, Stage, file_name};
+use artifact::{Options, Output, Run, Shard, file_name};
+use error::{Error, Result};
+use pipeline::{Pipeline, Stage};
 
 use crate::flags::RunFlags;
 

@@ -3,9 +3,9 @@
 use std::io::{Write, stderr};
 use std::path::PathBuf;
 
-use artifact::pipeline::{Adjustment, Analysis, Evaluate};
-use artifact::{Error, Result};
+use error::{Error, Result};
 use evaluate::{Settings, Test};
+use pipeline::{Adjustment, Analysis, Evaluate};
 use seed::Seed;
 
 use crate::flags::ReadFlags;

@@ -3,8 +3,10 @@
 //! Where a predictor's covariance with the label is zero over the whole table, whatever covariance the
 //! training rows show is the opposite of the test rows'. A model learns the first and meets the second.
 
+use artifact::Run;
 use artifact::records::{ColumnRole, ScoreFinding};
-use artifact::{Result, Run, Values};
+use error::Result;
+use frame::Values;
 use stats::metrics::{Design, Metric};
 
 use crate::out_of_fold::OutOfFold;

@@ -3,8 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
+use artifact::Run;
 use artifact::records::{ColumnRole, Descriptive, Task};
-use artifact::{Column, Result, Run, Values};
+use error::Result;
+use frame::{Column, Values};
 use rayon::prelude::*;
 use stats::describe::Summary;
 

@@ -1,10 +1,11 @@
 //! The t-test of Di Caprio and Santos-Arteaga (2021): the cells of two classes, flattened and paired.
 
+use artifact::Run;
 use artifact::records::{ColumnRole, Comparison, Task, Variant};
-use artifact::{Error, Result, Run};
+use error::{Error, Result};
+use frame::damage::{self, Predictor};
 use stats::Tested;
 use stats::describe::{differences, variance};
-use table::damage::{self, Predictor};
 
 pub(crate) struct Flattened {
     /// The positive class, then the other.

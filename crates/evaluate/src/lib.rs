@@ -17,7 +17,9 @@ mod verdict;
 mod wording;
 
 use artifact::records::{self, ColumnRole, Model, Task};
-use artifact::{Error, MAIN, NONE, Output, Pipeline, Record, Result, Run, suggestion};
+use artifact::{MAIN, NONE, Output, Record, Run};
+use error::{Error, Result, suggestion};
+use pipeline::Pipeline;
 use rayon::prelude::*;
 use stats::metrics::Metric;
 use stats::selection::Contest;

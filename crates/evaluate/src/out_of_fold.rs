@@ -1,7 +1,9 @@
 //! A task's stored predictions, lined up so that every model's i-th prediction is of the same row.
 
 use artifact::records::{Fit, Model, Task};
-use artifact::{Error, MAJORITY, Predictions, Result, Run, Values};
+use artifact::{MAJORITY, Predictions, Run};
+use error::{Error, Result};
+use frame::Values;
 use rayon::prelude::*;
 use stats::metrics::{Design, Fold, Metric, Predicted};
 

@@ -1,7 +1,8 @@
 //! The whole search against shuffled labels: how often does the best of all the models do as well on them?
 
 use artifact::records::Variant;
-use artifact::{MAIN, MAJORITY, Result};
+use artifact::{MAIN, MAJORITY};
+use error::Result;
 use rayon::prelude::*;
 use stats::describe::{mean, variance};
 use stats::metrics::{Design, Metric, Predicted, Scorer};

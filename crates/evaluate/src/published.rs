@@ -1,7 +1,8 @@
 //! A paper's figures beside the run's own.
 
+use artifact::Run;
 use artifact::records::{Published, PublishedFigure, Task, Trial, Truth};
-use artifact::{Result, Run};
+use error::Result;
 
 use crate::Results;
 

@@ -1,7 +1,7 @@
 //! Scores on the schemes beside `main`, such as an external test table.
 
-use artifact::pipeline::BestOf;
 use artifact::records::SchemeScore;
+use pipeline::BestOf;
 use rayon::prelude::*;
 use stats::metrics::{Metric, Predicted, Scorer};
 

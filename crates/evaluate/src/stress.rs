@@ -1,7 +1,8 @@
 //! How each model bears damage, how quick it is, and how far it overfits.
 
 use artifact::records::{Diagnosis, Fit, Stress, Task, Variant};
-use artifact::{MAIN, NONE, Result};
+use artifact::{MAIN, NONE};
+use error::Result;
 use stats::describe::mean;
 use stats::metrics::{Metric, Scorer};
 

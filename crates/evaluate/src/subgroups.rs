@@ -2,9 +2,11 @@
 
 use std::cmp::Reverse;
 
+use artifact::Run;
 use artifact::records::Subgroup;
-use artifact::{MISSING, Result, Run, Values};
 use chrono::{DateTime, Datelike};
+use error::Result;
+use frame::{MISSING, Values};
 use rayon::prelude::*;
 use stats::metrics::{Metric, Scorer};
 
@@ -24,12 +26,12 @@ pub(crate) fn scores(run: &Run, main: &OutOfFold, leading: &[usize]) -> Result<V
         return Ok(Vec::new());
     }
     let table = run.read_columns(&main.task.features_path(), |name| {
-        settings.by.iter().any(|by| table::find_name(by, [name]).is_some())
+        settings.by.iter().any(|by| frame::find_name(by, [name]).is_some())
     })?;
     let labelled: Vec<_> = (0..main.task.rows as u32).collect();
     let mut rows = Vec::new();
     for column in
-        settings.by.iter().filter_map(|name| Some(&table.columns[table::find_name(name, table.names())?]))
+        settings.by.iter().filter_map(|name| Some(&table.columns[frame::find_name(name, table.names())?]))
     {
         let Levels { names, codes } = Levels::of(&column.values.take(&labelled));
         let mut places = vec![Vec::new(); names.len()];

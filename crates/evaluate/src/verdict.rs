@@ -1,7 +1,8 @@
 //! A task's verdict and leaderboard.
 
 use artifact::records::{self, SchemeScore, Standing};
-use artifact::{EXTERNAL, Error, MAJORITY, Result};
+use artifact::{EXTERNAL, MAJORITY};
+use error::{Error, Result};
 use stats::metrics::Metric;
 use stats::selection::{Contest, Verdict};
 

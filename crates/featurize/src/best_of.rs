@@ -1,8 +1,9 @@
 //! The splits of the best-of protocol, which ignores classes and subjects.
 
-use artifact::pipeline::BestOf;
+use artifact::Split;
 use artifact::records::Task;
-use artifact::{Error, Result, Split};
+use error::{Error, Result};
+use pipeline::BestOf;
 use rand::seq::SliceRandom;
 use seed::Seed;
 

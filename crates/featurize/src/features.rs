@@ -1,9 +1,10 @@
 //! The features file: the columns that later stages need, for the task's rows and the external ones.
 
-use artifact::pipeline::TaskPlan;
-use artifact::{Column, Error, MISSING, ROW, Result, Table, Values, suggestion};
+use error::{Error, Result, suggestion};
+use frame::transform::{self, name_in_file};
+use frame::{Column, MISSING, ROW, Table, Values};
+use pipeline::TaskPlan;
 use rustc_hash::{FxHashMap, FxHashSet};
-use table::transform::{self, name_in_file};
 
 use crate::findings::{Findings, counted, listed, named};
 use crate::labels::{Labels, cells};
@@ -16,7 +17,7 @@ use crate::strays;
 /// The task's own rows: the target, the group, then the predictors, identifiers and `by` columns.
 pub fn own(table: Table, labels: &Labels, roles: &Roles, by: &[String]) -> Result<Table> {
     let place = |name: &String| {
-        table::find_name(name, table.names().map(name_in_file)).ok_or_else(|| {
+        frame::find_name(name, table.names().map(name_in_file)).ok_or_else(|| {
             let cure = suggestion(name, table.names().map(name_in_file));
             Error::input(format!("there is no column `{name}` to score subgroups by; {cure}"))
         })
@@ -121,7 +122,7 @@ fn known_labels(values: &Values, labels: &Labels) -> Result<Values> {
         })
     };
     let class_of =
-        cells(&table::as_text(&values.take(&levels.firsts))).map(class).collect::<Result<Vec<_>>>()?;
+        cells(&frame::as_text(&values.take(&levels.firsts))).map(class).collect::<Result<Vec<_>>>()?;
     let codes = levels.codes.iter().map(|&level| class_of.get(level as usize).copied().unwrap_or(MISSING));
     Ok(Values::Text { levels: labels.classes.clone(), codes: codes.collect() })
 }

@@ -2,7 +2,7 @@
 //! names of columns and classes, and never a cell of any other column, but for a code such as −999.
 
 use artifact::records::Finding;
-use table::transform::name_in_file;
+use frame::transform::name_in_file;
 
 /// More findings of one kind than this are summarised.
 const LISTED: usize = 8;

@@ -1,8 +1,9 @@
 //! The target: its classes, the positive one, and the reasons to refuse it.
 
-use artifact::pipeline::TaskPlan;
-use artifact::{Error, Result, Table, Values, suggestion};
-use table::transform::name_in_run;
+use error::{Error, Result, suggestion};
+use frame::transform::name_in_run;
+use frame::{Table, Values};
+use pipeline::TaskPlan;
 
 use crate::findings::{Findings, counted, named, typed};
 use crate::levels::{Levels, are_whole};
@@ -31,7 +32,7 @@ impl Labels {
         let target = table.column(name_in_run(&plan.target)).expect("stacking checked the target");
         let levels = Levels::of(&target.values);
         check(&target.name, &target.values, &levels).map_err(Error::input)?;
-        let names = table::as_text(&target.values.take(&levels.firsts));
+        let names = frame::as_text(&target.values.take(&levels.firsts));
         let mut classes: Vec<_> = cells(&names).map(String::from).collect();
         classes.sort();
         if classes.iter().all(|class| number(class).is_some()) {

@@ -2,9 +2,9 @@
 
 use std::hash::Hasher;
 
-use artifact::pipeline::TaskPlan;
 use artifact::records::Finding;
-use artifact::{Column, Table, Values};
+use frame::{Column, Table, Values};
+use pipeline::TaskPlan;
 use rand::RngExt;
 use rayon::prelude::*;
 use rustc_hash::FxHasher;

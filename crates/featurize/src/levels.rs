@@ -1,6 +1,6 @@
 //! A column's distinct values, and which rows hold each.
 
-use artifact::{MISSING, Values};
+use frame::{MISSING, Values};
 
 /// Numbers are in ascending order. Text is in the order of its levels.
 pub struct Levels {

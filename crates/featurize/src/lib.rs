@@ -19,9 +19,10 @@ mod splits;
 mod stack;
 mod strays;
 
-use artifact::pipeline::{Evaluate, TaskPlan};
 use artifact::records::{ColumnRole, Finding, Task, Variant, table_path};
-use artifact::{Error, NONE, Output, Result, Run, Split};
+use artifact::{NONE, Output, Run, Split};
+use error::{Error, Result};
+use pipeline::{Evaluate, TaskPlan};
 use rayon::prelude::*;
 
 pub use crate::collection::check;

@@ -5,7 +5,7 @@
 
 use std::cmp::Ordering;
 
-use artifact::{MISSING, Values};
+use frame::{MISSING, Values};
 
 /// Enough trials to know a column's score to within about 0.03.
 pub const TRIALS: usize = 1500;

@@ -1,7 +1,7 @@
 //! The best rule that reads one column: a class for each level of a category, or for each of a few
 //! intervals of a number. Missing values are a level of their own.
 
-use artifact::{MISSING, Values};
+use frame::{MISSING, Values};
 
 use crate::levels::Levels;
 

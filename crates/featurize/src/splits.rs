@@ -2,9 +2,10 @@
 
 use std::fmt;
 
-use artifact::pipeline::Scheme;
 use artifact::records::Task;
-use artifact::{EXTERNAL, Error, MAIN, Pipeline, Result, Split};
+use artifact::{EXTERNAL, MAIN, Split};
+use error::{Error, Result};
+use pipeline::{Pipeline, Scheme};
 use seed::Seed;
 use stats::folds;
 
@@ -119,7 +120,7 @@ impl fmt::Display for Design<'_> {
             Method::LeaveOneGroupOut => write!(f, "leave-one-group-out cross-validation")?,
         }
         if let Some(group) = self.group {
-            write!(f, ", grouped by {}", table::transform::name_in_file(&group.column.name))?;
+            write!(f, ", grouped by {}", frame::transform::name_in_file(&group.column.name))?;
         }
         if self.repeats > 1 {
             write!(f, ", repeated {} times", self.repeats)?;

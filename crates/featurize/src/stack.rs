@@ -1,10 +1,11 @@
 //! A task's rows: gen's tables, one under the other, labelled and transformed.
 
-use artifact::pipeline::{TaskPlan, TaskTable};
+use artifact::Run;
 use artifact::records::table_path;
-use artifact::{Column, Error, MISSING, Result, Run, Table, Values, suggestion};
+use error::{Error, Result, suggestion};
+use frame::{Column, MISSING, Table, Values, transform};
+use pipeline::{TaskPlan, TaskTable};
 use rustc_hash::{FxHashMap, FxHashSet};
-use table::transform;
 
 use crate::findings::{Findings, counted, named};
 use crate::roles::keys;
@@ -138,8 +139,8 @@ fn append(upper: &mut Values, lower: &Values) {
         }
         _ if missing(lower) == lower.len() => pad(upper, upper.len() + lower.len()),
         _ => {
-            *upper = table::as_text(upper);
-            append(upper, &table::as_text(lower));
+            *upper = frame::as_text(upper);
+            append(upper, &frame::as_text(lower));
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Values that do not belong: codes for "missing" that were read as data, and values of the external
 //! table that the training rows never had.
 
-use artifact::{Column, MISSING, Values};
+use frame::{Column, MISSING, Values};
 use rayon::prelude::*;
 
 use crate::findings::{Findings, counted, named, typed};

@@ -1,9 +1,11 @@
 //! A synthetic cohort of infected patients. Ilgi, Gemikonakli and Ever (2021) give no data, so the
 //! effects here are made up, and known: they show what each test should and should not find.
 
-use artifact::pipeline::CohortSource;
 use artifact::records::{Truth, table_path};
-use artifact::{Column, Output, Result, Run, Table, Values};
+use artifact::{Output, Run};
+use error::Result;
+use frame::{Column, Table, Values};
+use pipeline::CohortSource;
 use rand::RngExt;
 use rand_distr::{Poisson, StandardNormal};
 use seed::{Rng, Seed};

@@ -1,7 +1,8 @@
 //! Importing two tables that are to be told apart.
 
-use artifact::pipeline::DifferSource;
-use artifact::{Column, Error, Result};
+use error::{Error, Result};
+use frame::Column;
+use pipeline::DifferSource;
 use table::{Note, Read};
 
 /// Reads both tables alike, and keeps the columns that can be compared. A column that one lacks, or

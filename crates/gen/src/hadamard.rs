@@ -1,8 +1,10 @@
 //! The tables of Ling (2020): columns of a Hadamard matrix, one of them the label.
 
-use artifact::pipeline::HadamardSource;
 use artifact::records::{Truth, table_path};
-use artifact::{Column, Output, Result, Run, Table, Values};
+use artifact::{Output, Run};
+use error::Result;
+use frame::{Column, Table, Values};
+use pipeline::HadamardSource;
 use rand::RngExt;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;

@@ -2,10 +2,12 @@
 
 use std::path::Path;
 
-use artifact::pipeline::TableSource;
 use artifact::records::{self, ReadingNote};
-use artifact::{Error, Output, Record, Result, Run, Table, suggestion};
-use table::sequences::Layout;
+use artifact::{Output, Record, Run};
+use error::{Error, Result, suggestion};
+use frame::Table;
+use frame::sequences::Layout;
+use pipeline::TableSource;
 use table::{Note, Read};
 
 /// A wide table can have a note for every column.
@@ -59,7 +61,7 @@ pub fn run(run: &Run, output: &Output) -> Result<Vec<ReadingNote>> {
 fn typed_names(source: &TableSource) -> impl Iterator<Item = &String> {
     let group = source.group.iter().filter(|group| *group != "none");
     let sequence = source.sequence.iter().flat_map(|columns| [&columns.id, &columns.step]);
-    let transformed = source.transform.iter().flat_map(table::transform::reads);
+    let transformed = source.transform.iter().flat_map(frame::transform::reads);
     source
         .drop
         .iter()
@@ -73,7 +75,7 @@ fn typed_names(source: &TableSource) -> impl Iterator<Item = &String> {
 /// A column that the pipeline names in another letter case takes that spelling, so later stages find it.
 pub(crate) fn adopt_names<'a>(table: &mut Table, names: impl Iterator<Item = &'a String>) {
     for typed in names {
-        if let Some(index) = table::find_name(typed, table.names()) {
+        if let Some(index) = frame::find_name(typed, table.names()) {
             table.columns[index].name.clone_from(typed);
         }
     }

@@ -10,7 +10,8 @@ mod search;
 mod sequences;
 mod snippets;
 
-use artifact::{Output, Result, Run};
+use artifact::{Output, Run};
+use error::Result;
 
 pub fn run(run: &Run, output: &Output) -> Result<()> {
     output.write(&[import::run(run, output)?, collection::run(run, output)?].concat())?;

@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
-use artifact::pipeline::Reading;
 use artifact::records::PublishedFigure;
-use artifact::{Error, Result, Values};
+use error::{Error, Result};
+use frame::Values;
+use pipeline::Reading;
 
 pub(crate) fn read(path: &Path) -> Result<Vec<PublishedFigure>> {
     let table = table::read(path, &Reading { header: Some(true), ..Reading::default() })?.table;

@@ -1,8 +1,10 @@
 //! Writing a long table as its sequences' rows and their steps.
 
+use artifact::Output;
 use artifact::records::sequences_path;
-use artifact::{Output, Result, Table};
-use table::sequences::{Collapsed, Layout};
+use error::Result;
+use frame::Table;
+use frame::sequences::{Collapsed, Layout};
 
 /// Writes the steps of the table `name`, and returns its rows.
 pub(crate) fn collapse(output: &Output, name: &str, layout: &Layout, long: &Table) -> Result<Table> {

@@ -1,14 +1,16 @@
 //! A synthetic eye-tracking study of search-result snippets. The design and the columns are Jiang's.
 //! The sizes of the effects are our own guesses, made once and not fitted to that paper's scores.
 
-use artifact::pipeline::SnippetsSource;
 use artifact::records::table_path;
-use artifact::{Column, Output, Result, Run, Table, Values};
+use artifact::{Output, Run};
+use error::Result;
+use frame::sequences::Layout;
+use frame::{Column, Table, Values};
+use pipeline::SnippetsSource;
 use rand::RngExt;
 use rand::seq::SliceRandom;
 use rand_distr::StandardNormal;
 use seed::Rng;
-use table::sequences::Layout;
 
 const TASKS: usize = 12;
 const RANKS: usize = 10;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use artifact::records::ModelFile;
-use artifact::{Error, Result};
+use error::{Error, Result};
 
 use crate::SavedModel;
 

@@ -6,16 +6,17 @@ mod output;
 mod predictor;
 mod rows;
 
-use artifact::pipeline::{Kind, Reading, Transform};
-use artifact::{Error, Result};
 pub use calibration::Calibration;
+use error::{Error, Result};
 pub use file::FORMAT;
+use frame::sequences::Layout;
+use frame::{Kind, Transform};
 use learn::{Features, Prediction, Trained};
 pub use output::{Format, Summary};
+use pipeline::Reading;
 pub use predictor::{Predictor, Seen};
 pub use rows::NewRows;
 use serde::{Deserialize, Serialize};
-use table::sequences::Layout;
 
 /// Everything that stands between a user's file and a prediction. A field that is added later needs a default.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

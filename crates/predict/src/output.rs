@@ -5,7 +5,9 @@ use std::io::{self, Write};
 use std::ops::Range;
 use std::path::Path;
 
-use artifact::{Error, MISSING, Result, Table, Values, write_atomically};
+use artifact::write_atomically;
+use error::{Error, Result};
+use frame::{MISSING, Table, Values};
 use rayon::prelude::*;
 
 use crate::NewRows;
@@ -77,7 +79,7 @@ impl NewRows<'_> {
         let mut failure = Ok(());
         let rest = batches
             .map_while(|chunks| self.predict_all(chunks, summary).map_err(|cause| failure = Err(cause)).ok());
-        Table::write_parquet(file, first.into_iter().chain(rest.flatten()), &integers)?;
+        artifact::write_parquet(file, first.into_iter().chain(rest.flatten()), &integers)?;
         failure
     }
 
@@ -112,7 +114,7 @@ fn to_text(table: &Table, separator: u8, with_header: bool) -> io::Result<(Vec<u
     if with_header {
         write_row(&mut table.names())?;
     }
-    let columns: Vec<_> = table.columns.iter().map(|column| table::as_text(&column.values)).collect();
+    let columns: Vec<_> = table.columns.iter().map(|column| frame::as_text(&column.values)).collect();
     for row in 0..table.rows() {
         write_row(&mut columns.iter().map(|values| match values {
             Values::Text { levels, codes } => levels.get(codes[row] as usize).map_or("", String::as_str),

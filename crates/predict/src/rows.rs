@@ -4,11 +4,12 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::path::Path;
 
-use artifact::pipeline::{Kind, Reading};
-use artifact::{Column, Error, Result, Table, Values, nearest};
+use error::{Error, Result, nearest};
+use frame::sequences::Collapsed;
+use frame::transform::{self, name_in_file, name_in_run};
+use frame::{Column, Kind, Table, Values};
 use learn::{Features, Matrix, Prediction, Sequences};
-use table::sequences::Collapsed;
-use table::transform::{self, name_in_file, name_in_run};
+use pipeline::Reading;
 use table::{Note, Read};
 
 use crate::predictor::UNSEEN;

@@ -1,9 +1,10 @@
 use std::fs;
 use std::path::Path;
 
-use artifact::pipeline::{Kind, Reading};
-use artifact::{Result, Table};
+use error::Result;
+use frame::{Kind, Table};
 use learn::{Dataset, Features, Learner, Matrix, Model, Seed, Settings, catalogue};
+use pipeline::Reading;
 
 use crate::{NewRows, Predictor, SavedModel, Summary};
 

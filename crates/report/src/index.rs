@@ -5,7 +5,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use artifact::records::Summary;
-use artifact::{Error, Options, Result, Run, write_atomically};
+use artifact::{Options, Run, write_atomically};
+use error::{Error, Result};
 
 use crate::document::{Block, Cell, GENERATOR, Page, Section, Table, url};
 use crate::results::Results;

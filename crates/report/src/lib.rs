@@ -15,7 +15,8 @@ mod words;
 use std::collections::HashSet;
 
 use artifact::records::{Summary, Verdict};
-use artifact::{Output, Result, Run, file_name};
+use artifact::{Output, Run, file_name};
+use error::Result;
 pub use index::index;
 use rayon::prelude::*;
 pub use terminal::terminal;

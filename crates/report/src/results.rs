@@ -6,7 +6,8 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use artifact::records::*;
-use artifact::{MAJORITY, Record, Result, Run};
+use artifact::{MAJORITY, Record, Run};
+use error::Result;
 
 use crate::sections::Detail;
 use crate::words::{Style, capitalised, level};

@@ -1,7 +1,8 @@
 //! A finished run in a few lines, for standard output.
 
 use artifact::records::Standing;
-use artifact::{MAJORITY, Result, Run};
+use artifact::{MAJORITY, Run};
+use error::Result;
 use unicode_width::UnicodeWidthStr;
 
 use crate::results::{Results, TaskResults};

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use artifact::Values;
+use frame::Values;
 
 use crate::cells::{Cells, Gathered, Places, Words};
 use crate::dialect::Dialect;
@@ -147,7 +147,7 @@ impl Attribute {
             (Store::Nominal { words, .. } | Store::Other(words), None | Some("?" | "")) => words.push(""),
             (Store::Nominal { declared, words }, Some(cell)) => {
                 if !words.spellings.contains(cell) && !declared.iter().any(|level| level == cell) {
-                    let cure = artifact::suggestion(cell, declared.iter().map(String::as_str));
+                    let cure = error::suggestion(cell, declared.iter().map(String::as_str));
                     return Err(format!("attribute `{name}` does not declare `{cell}`; {cure}"));
                 }
                 words.push(cell);

@@ -1,13 +1,13 @@
 //! A column's cells as they are gathered, before anything is decided about them.
 
-use artifact::pipeline::{Decimal, Kind};
-use artifact::{MISSING, Values};
+use frame::{Kind, MISSING, Values};
 use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use pipeline::Decimal;
+use rustc_hash::FxBuildHasher;
 
 use crate::missing::Missing;
+use crate::number;
 use crate::read::{Note, Wanted};
-use crate::{date, number};
 
 /// What a format's reader found.
 pub(crate) struct Gathered {
@@ -100,7 +100,7 @@ impl Words {
 
 impl From<&Values> for Words {
     fn from(values: &Values) -> Self {
-        let Values::Text { levels, codes } = as_text(values) else { unreachable!("it was made text") };
+        let Values::Text { levels, codes } = frame::as_text(values) else { unreachable!("it was made text") };
         Self { spellings: levels.into_iter().collect(), codes }
     }
 }
@@ -173,18 +173,4 @@ pub(crate) fn trim(cell: &str) -> &str {
     let cell = cell.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\0' | '\u{200b}' | '\u{feff}'));
     let unquoted = cell.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\''));
     unquoted.filter(|inside| !inside.contains('\'')).map_or(cell, str::trim)
-}
-
-/// Any column as text, with levels in order of first appearance: 1.0 becomes `1`, and a date `2024-01-31`.
-pub fn as_text(values: &Values) -> Values {
-    let (numbers, spell): (_, fn(f64) -> String) = match values {
-        Values::Number(numbers) => (numbers, number::spell),
-        Values::Date(days) => (days, date::spell),
-        Values::Text { .. } => return values.clone(),
-    };
-    let mut levels = IndexSet::<String, FxBuildHasher>::default();
-    let mut seen = FxHashMap::default();
-    let mut code = |x: f64| *seen.entry(x.to_bits()).or_insert_with(|| levels.insert_full(spell(x)).0 as u32);
-    let codes = numbers.iter().map(|&x| if x.is_nan() { MISSING } else { code(x) }).collect();
-    Values::Text { levels: levels.into_iter().collect(), codes }
 }

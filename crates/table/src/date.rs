@@ -1,9 +1,8 @@
 //! Dates as people write them. A date is held as days since 1970-01-01.
 
-use artifact::pipeline::DateOrder;
-use chrono::{DateTime, Month, NaiveDate, NaiveTime, Timelike};
+use chrono::{Month, NaiveDate, NaiveTime, Timelike};
+use pipeline::DateOrder;
 
-pub const MILLISECONDS_A_DAY: f64 = 86_400_000.0;
 /// The spreadsheet serial number of 1970-01-01.
 const EPOCH_SERIAL: f64 = 25_569.0;
 
@@ -68,15 +67,6 @@ impl Spelled {
     }
 }
 
-/// As ISO 8601, with the time only where there is one.
-pub fn spell(days: f64) -> String {
-    match DateTime::from_timestamp_millis((days * MILLISECONDS_A_DAY).round() as i64) {
-        Some(time) if days.fract() == 0.0 => time.date_naive().to_string(),
-        Some(time) => time.naive_utc().to_string(),
-        None => days.to_string(),
-    }
-}
-
 fn days(year: &str, month: &str, day: &str) -> Option<f64> {
     let year = match (year.len(), year.parse::<u16>().ok()?) {
         (4, year @ 1000..3000) => year,
@@ -118,7 +108,7 @@ mod tests {
 
     fn read(cell: &str) -> Option<String> {
         let date = Spelled::parse(cell)?;
-        date.day_first.or(date.month_first).map(spell)
+        date.day_first.or(date.month_first).map(frame::spell::date)
     }
 
     #[test]

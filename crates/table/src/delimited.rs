@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 use std::io::Cursor;
 use std::sync::Arc;
 
-use artifact::pipeline::Decimal;
+use pipeline::Decimal;
 use polars::prelude::{CsvParseOptions, CsvReadOptions, DataFrame, DataType, Field, Schema, SerReader};
 use rayon::prelude::*;
 

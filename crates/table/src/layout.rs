@@ -5,7 +5,7 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
-use artifact::pipeline::Decimal;
+use pipeline::Decimal;
 
 use crate::cells::{Cells, Gathered, Places, trim};
 use crate::dialect::commonest;

@@ -6,7 +6,6 @@
 
 mod arff;
 mod cells;
-pub mod damage;
 mod date;
 mod delimited;
 mod dialect;
@@ -19,14 +18,10 @@ mod names;
 mod number;
 mod parquet;
 mod read;
-pub mod sequences;
 mod settle;
-pub mod transform;
 mod workbook;
 
-pub use cells::as_text;
 pub use lines::{Line, Lines};
-pub use names::find_name;
 pub use read::{Note, Read, read, read_after, read_like};
 
 /// The error says what is wrong and where; [`read`] adds the file's name.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use artifact::{Table, Values};
+use frame::{Table, Values};
 
 use crate::cells::{Cells, Gathered, Places, Words};
 use crate::lines::Lines;

@@ -1,6 +1,6 @@
 //! The cells that mean "missing".
 
-use artifact::pipeline::Reading;
+use pipeline::Reading;
 
 /// In any letter case. `None` is not here: it is as often a real answer.
 const ALWAYS: [&str; 17] = [

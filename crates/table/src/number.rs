@@ -1,6 +1,6 @@
 //! Numbers as people write them.
 
-use artifact::pipeline::Decimal;
+use pipeline::Decimal;
 use unicode_normalization::UnicodeNormalization;
 
 /// Above this, a float cannot tell neighbouring whole numbers apart.
@@ -24,12 +24,6 @@ pub fn is_code(cell: &str) -> bool {
     (is_padded || digits.len() > 15)
         && digits.bytes().all(|byte| byte.is_ascii_digit())
         && (is_padded || is_long())
-}
-
-/// The shortest text that reads back as the same number.
-pub fn spell(x: f64) -> String {
-    // Adding zero turns -0 into 0.
-    if x != 0.0 && !(1e-7..1e21).contains(&x.abs()) { format!("{x:e}") } else { (x + 0.0).to_string() }
 }
 
 /// What a cell means under each decimal mark. At least one is set.

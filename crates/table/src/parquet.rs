@@ -5,7 +5,7 @@ use std::panic::{self, UnwindSafe};
 use std::path::Path;
 use std::sync::Arc;
 
-use artifact::Values;
+use frame::Values;
 use parquet::arrow::ArrowWriter;
 use parquet::arrow::arrow_reader::{
     ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder,

@@ -4,16 +4,17 @@ use std::fs::File;
 use std::io::Read as _;
 use std::path::Path;
 
-use artifact::pipeline::{Decimal, Kind, Reading};
-use artifact::{Column, Error, Table, Values, suggestion};
+use error::{Error, suggestion};
+use frame::{Column, Kind, Table, Values};
+use pipeline::{Decimal, Reading};
 use rayon::prelude::*;
 
 use crate::cells::{Cells, Gathered};
 use crate::lines::Lines;
 use crate::missing::Missing;
-use crate::names::{self, find_name};
 use crate::settle::{Settler, shown_date_order};
 use crate::{Result, arff, delimited, libsvm, parquet, workbook};
+use frame::find_name;
 
 #[derive(Clone, Debug)]
 pub struct Read {
@@ -39,7 +40,7 @@ impl Note {
 }
 
 /// Reads a table of at least one row, guessing whatever `reading` leaves open.
-pub fn read(path: &Path, reading: &Reading) -> artifact::Result<Read> {
+pub fn read(path: &Path, reading: &Reading) -> error::Result<Read> {
     Request { path, reading, missing: Missing::new(reading), like: None, earlier: &Reading::default() }.read()
 }
 
@@ -48,12 +49,12 @@ pub fn read(path: &Path, reading: &Reading) -> artifact::Result<Read> {
 /// A column that `like` has takes its name, its kind and the spelling of its levels from there. One that
 /// cannot be read as that kind stays text, with a note. Any other column is left as it was written.
 /// `reading` is the known table's, so its decimal mark and date order settle only what the file leaves open.
-pub fn read_like(path: &Path, reading: &Reading, like: &Table) -> artifact::Result<Read> {
+pub fn read_like(path: &Path, reading: &Reading, like: &Table) -> error::Result<Read> {
     read_after(path, &Reading { decimal: None, dates: None, ..reading.clone() }, reading, like)
 }
 
 /// As [`read_like`], for a file with a `reading` of its own beside the `earlier` one of the known table.
-pub fn read_after(path: &Path, reading: &Reading, earlier: &Reading, like: &Table) -> artifact::Result<Read> {
+pub fn read_after(path: &Path, reading: &Reading, earlier: &Reading, like: &Table) -> error::Result<Read> {
     Request { path, reading, missing: Missing::new(reading), like: Some(like), earlier }.read()
 }
 
@@ -90,7 +91,7 @@ impl Wanted<'_> {
 }
 
 impl Request<'_> {
-    fn read(&self) -> artifact::Result<Read> {
+    fn read(&self) -> error::Result<Read> {
         let read = self.gather().and_then(|gathered| self.settle(gathered));
         read.map_err(|cause| Error::input(format!("{}: {cause}", self.path.display())))
     }
@@ -146,7 +147,7 @@ impl Request<'_> {
             }
             return Ok(wanted);
         };
-        let partners = names::pair(names, &like.names().collect::<Vec<_>>());
+        let partners = frame::names::pair(names, &like.names().collect::<Vec<_>>());
         let wanted = |partner: Option<usize>| partner.map(|index| Wanted::Like(&like.columns[index]));
         Ok(partners.into_iter().map(|partner| wanted(partner).unwrap_or(Wanted::AsWritten)).collect())
     }

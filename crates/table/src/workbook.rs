@@ -3,16 +3,16 @@
 use std::borrow::Cow;
 use std::io::Cursor;
 
-use artifact::pipeline::Decimal;
-use artifact::suggestion;
 use calamine::{Data, Dimensions, Range, Reader, SheetType, SheetVisible, Sheets};
+use error::suggestion;
+use pipeline::Decimal;
 use rayon::prelude::*;
 
 use crate::cells::{Gathered, Gatherer, Places, trim};
 use crate::layout::{HEAD_ROWS, Layout, Row, TAIL_ROWS};
-use crate::names::find_name;
 use crate::read::{Note, Request};
 use crate::{Result, limits, number};
+use frame::find_name;
 
 type Workbook<'a> = Sheets<Cursor<&'a [u8]>>;
 
@@ -125,13 +125,13 @@ fn text(cell: &Data) -> Cow<'_, str> {
     match cell {
         Data::Empty | Data::Error(_) => "".into(),
         Data::String(text) | Data::DateTimeIso(text) | Data::DurationIso(text) => text.into(),
-        Data::Float(x) => number::spell(*x).into(),
+        Data::Float(x) => frame::spell::number(*x).into(),
         Data::Int(_) | Data::Bool(_) => cell.to_string().into(),
         // A duration or a time of day is a number of days.
         Data::DateTime(time) => {
             match time.as_datetime().filter(|_| time.is_datetime() && time.as_f64() >= 1.0) {
                 Some(time) => time.to_string().trim_end_matches(" 00:00:00").to_owned().into(),
-                None => number::spell(time.as_f64()).into(),
+                None => frame::spell::number(time.as_f64()).into(),
             }
         }
     }

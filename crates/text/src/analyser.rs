@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use artifact::pipeline::CollectionSource;
 use artifact::records::Lemma;
-use artifact::{Error, Result, suggestion};
+use error::{Error, Result, suggestion};
+use pipeline::CollectionSource;
 use rust_stemmers::{Algorithm, Stemmer};
 use rustc_hash::{FxHashMap, FxHashSet};
 use unicode_normalization::UnicodeNormalization;

@@ -1,8 +1,8 @@
 //! The features of a query and a candidate: the retrieval models' scores, and those of Nallapati (2004).
 
-use artifact::records::Candidate;
 use learn::Matrix;
 use libm::{log, log1p};
+use pipeline::Candidate;
 
 use crate::engine::Query;
 use crate::{Engine, lsi};

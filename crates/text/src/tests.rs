@@ -1,7 +1,7 @@
-use artifact::pipeline::CollectionSource;
 use artifact::records::{Document, Lemma};
 use learn::Matrix;
 use learn::linalg::{dot, gram, symmetric_eigen};
+use pipeline::CollectionSource;
 use rand::RngExt;
 use seed::Seed;
 

@@ -1,9 +1,12 @@
 //! A task's features file as a learner's dataset.
 
-use artifact::records::{Candidate, ColumnRole, Task};
-use artifact::{Error, MISSING, Result, Run, Table, Values};
+use artifact::Run;
+use artifact::records::{ColumnRole, Task};
+use error::{Error, Result};
+use frame::sequences::Layout;
+use frame::{MISSING, Table, Values};
 use learn::{Dataset, Features, Matrix};
-use table::sequences::Layout;
+use pipeline::Candidate;
 
 use crate::sequences::{self, Steps};
 
@@ -42,7 +45,7 @@ impl TaskData {
 
     fn from_table(table: Table, task: &Task, predictors: Vec<String>, steps: Option<Steps>) -> Option<Self> {
         let hash = artifact::hash(&(
-            table.hash(),
+            artifact::table_hash(&table),
             steps.as_ref().map(|steps| &steps.hash),
             &task.target,
             &task.classes,

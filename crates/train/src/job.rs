@@ -5,7 +5,8 @@ use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 use std::time::Instant;
 
 use artifact::records::{Fit, Task, Trial};
-use artifact::{Output, Part, Predictions, Result, Run, Split};
+use artifact::{Output, Part, Predictions, Run, Split};
+use error::Result;
 use learn::tune::Tuned;
 use learn::{Cache, Dataset, Inputs, Model, Prediction, Prepared};
 use seed::Seed;

@@ -17,9 +17,11 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use artifact::records::{ColumnRole, Fit, Task, Variant};
-use artifact::{Error, MAJORITY, Output, Pipeline, Result, Run};
+use artifact::{MAJORITY, Output, Run};
 use data::TaskData;
+use error::{Error, Result};
 use models::{Entry, entries};
+use pipeline::Pipeline;
 use plan::Planner;
 pub use refit::{refit, refit_model};
 

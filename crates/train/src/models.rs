@@ -1,9 +1,10 @@
 //! The models of a run: those that the pipeline chooses from the catalogue, and its own.
 
-use artifact::pipeline::{TUNED, explain};
-use artifact::{Error, MAJORITY, Pipeline, Result, records, suggestion};
+use artifact::{MAJORITY, records};
+use error::{Error, Result, suggestion};
 use learn::tune::{TUNABLE, Tuning, tuned};
 use learn::{Learner, Model, Preset, Settings, catalogue};
+use pipeline::{Pipeline, TUNED, explain};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use toml::Table;

@@ -4,7 +4,8 @@ use std::collections::HashSet;
 use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 
 use artifact::records::{ColumnRole, Fit, Task, Variant};
-use artifact::{Error, MAIN, NONE, Output, Part, Progress, Record, Result, Run, Split, file_name, hash};
+use artifact::{MAIN, NONE, Output, Part, Progress, Record, Run, Split, file_name, hash};
+use error::{Error, Result};
 use learn::{Dataset, Shape};
 
 use crate::job::{Job, LazyDataset, OpenPart, Shared};

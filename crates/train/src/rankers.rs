@@ -1,9 +1,8 @@
 //! The models that only a collection has, and what the sets of models mean for one.
 
-use artifact::Pipeline;
-use artifact::records::Candidate;
 use learn::ranker::{ByColumn, RankingSvm};
 use learn::{Learner, Preset, Settings, catalogue};
+use pipeline::{Candidate, Pipeline};
 
 /// The set of the rankers that learn nothing.
 pub const UNLEARNED: &str = "unlearned";

@@ -2,12 +2,14 @@
 
 use std::collections::HashMap;
 
-use artifact::pipeline::TaskPlan;
+use artifact::Run;
 use artifact::records::{Task, sequences_path};
-use artifact::{Error, Result, Run, Table, Values};
+use error::{Error, Result};
+use frame::sequences::Layout;
+use frame::transform::name_in_run;
+use frame::{Table, Values};
 use learn::{Matrix, Sequences};
-use table::sequences::Layout;
-use table::transform::name_in_run;
+use pipeline::TaskPlan;
 
 pub(crate) struct Steps {
     pub layout: Layout,
@@ -28,7 +30,7 @@ pub(crate) fn load(run: &Run, task: &Task, features: &Table) -> Result<Option<St
     Ok(Some(Steps {
         layout,
         sequences,
-        hash: artifact::hash(&tables.iter().map(Table::hash).collect::<Vec<_>>()),
+        hash: artifact::hash(&tables.iter().map(artifact::table_hash).collect::<Vec<_>>()),
     }))
 }
 

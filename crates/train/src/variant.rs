@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use artifact::pipeline::Damage;
 use artifact::records::Variant;
+use frame::Damage;
+use frame::damage::{self, Predictor};
 use learn::{Dataset, Matrix};
 use rand::seq::SliceRandom;
 use seed::{Rng, Seed};
-use table::damage::{self, Predictor};
 
 /// `folds` holds the test rows of the splits that the variant runs on, and `seed` is the run's.
 pub(crate) fn apply(variant: &Variant, data: &Arc<Dataset>, folds: &[&[u32]], seed: Seed) -> Arc<Dataset> {

@@ -1,7 +1,8 @@
 //! What the stages write of a collection. Each collection has a file of its own in each folder here.
 
 use crate::cell::record;
-use crate::{Output, Record, Result, Run, file_name};
+use crate::{Output, Record, Run, file_name};
+use error::Result;
 
 record! {
     /// A document, as imported or simulated.
@@ -62,30 +63,6 @@ record! {
         metric: String,
         value: f64,
     }
-}
-
-/// The names in the features file of a collection, whose rows are pairs of a query and a document.
-pub struct Candidate;
-
-impl Candidate {
-    pub const QUERY: &str = "query";
-    pub const DOCUMENT: &str = "document";
-    pub const TARGET: &str = "relevance";
-    pub const CLASSES: [&str; 2] = ["irrelevant", "relevant"];
-    /// 1 for a row that may train: a relevant candidate, or an irrelevant one that was drawn.
-    pub const SAMPLED: &str = "sampled";
-    /// The scheme that scores accuracy on the sampled rows of a fifth of the queries.
-    pub const EIGHTY_TWENTY: &str = "80:20";
-
-    /// The rankers that learn nothing. Their scores are the first predictors, in this order.
-    pub const RANKERS: [(&str, &str); 6] = [
-        ("boolean", "whether a document satisfies the query; plain words are all required"),
-        ("binary-independence", "the probabilistic model that sums the log-odds of the matching terms"),
-        ("tf-idf", "the vector space model: the cosine of logarithmic TF-IDF weights"),
-        ("bm25", "Okapi BM25, with k1 = 1.2 and b = 0.75"),
-        ("query-likelihood", "a language model of each document, with Dirichlet smoothing"),
-        ("lsi", "latent semantic indexing: the cosine after a truncated SVD"),
-    ];
 }
 
 /// A model's TREC run file.

@@ -2,7 +2,7 @@
 
 use crate::cell::record;
 use crate::file_name;
-use crate::pipeline::Damage;
+use frame::Damage;
 
 record! {
     /// One labelled table to classify.

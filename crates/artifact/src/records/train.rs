@@ -88,9 +88,9 @@ impl Fit {
 
     /// Whether it is timed alone and scored on its training rows. A collection's accuracy is that of the
     /// 80:20 split, whose test rows are sampled as the training rows are.
-    pub fn is_diagnosed(&self, pipeline: &crate::Pipeline) -> bool {
+    pub fn is_diagnosed(&self, pipeline: &pipeline::Pipeline) -> bool {
         let is_chosen = match pipeline.ranks() {
-            true => self.scheme == super::Candidate::EIGHTY_TWENTY,
+            true => self.scheme == pipeline::Candidate::EIGHTY_TWENTY,
             false => self.is_first_repeat(),
         };
         is_chosen && pipeline.diagnoses()

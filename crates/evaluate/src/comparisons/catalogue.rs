@@ -1,6 +1,6 @@
 //! The table of tests. It drives `bakeoff test`, its help, a pipeline's `tests` and their errors.
 
-use artifact::{Error, Result, suggestion};
+use error::{Error, Result, suggestion};
 use seed::Seed;
 use stats::{McNemar, Outcome, Ranking, Tested};
 

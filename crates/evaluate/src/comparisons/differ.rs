@@ -4,9 +4,11 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use artifact::pipeline::{Adjustment, DifferSource};
 use artifact::records::{ColumnRole, Comparison, ScoreFinding};
-use artifact::{Column, MAJORITY, MISSING, Result, Run, Values};
+use artifact::{MAJORITY, Run};
+use error::Result;
+use frame::{Column, MISSING, Values};
+use pipeline::{Adjustment, DifferSource};
 use rayon::prelude::*;
 use stats::describe::mean;
 use stats::metrics::{Design, Fold};

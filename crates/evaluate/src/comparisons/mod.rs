@@ -8,10 +8,12 @@ mod rows;
 
 pub(crate) use analysis::of_pipeline as analyses;
 pub use analysis::{Analysed, analyse};
+use artifact::Run;
 use artifact::records::{Comparison, MeanRank, Model, Score};
-use artifact::{Error, Pipeline, Result, Run};
 use catalogue::Procedure;
 pub use catalogue::{Settings, Test};
+use error::{Error, Result};
+use pipeline::Pipeline;
 pub(crate) use rows::{present, row};
 use stats::metrics::Metric;
 

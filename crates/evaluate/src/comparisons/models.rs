@@ -2,9 +2,9 @@
 
 use std::cell::OnceCell;
 
-use artifact::pipeline::Adjustment;
 use artifact::records::{Comparison, MeanRank, Model, Score};
 use artifact::{MAIN, MAJORITY};
+use pipeline::Adjustment;
 use stats::metrics::{Design, Fold, Metric, Predicted, Scorer};
 use stats::{Placements, Undefined};
 

@@ -1,7 +1,7 @@
 //! From named samples to rows of comparisons. A run's models and a user's columns both come this way.
 
-use artifact::pipeline::{Adjustment, Scheme};
 use artifact::records::Comparison;
+use pipeline::{Adjustment, Scheme};
 use rayon::prelude::*;
 use stats::describe::differences;
 use stats::{Discordance, Effect, Outcome, Placements, Posterior, Ranking, Tested, Undefined};

@@ -3,8 +3,10 @@
 
 mod queries;
 
-use artifact::records::{Candidate, Model, QueryScore, Task, run_file_path};
-use artifact::{Error, MAIN, NONE, Output, Result, Run};
+use artifact::records::{Model, QueryScore, Task, run_file_path};
+use artifact::{MAIN, NONE, Output, Run};
+use error::{Error, Result};
+use pipeline::Candidate;
 use queries::Queries;
 use rayon::prelude::*;
 use stats::metrics::Metric;

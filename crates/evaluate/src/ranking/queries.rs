@@ -3,8 +3,11 @@
 use std::collections::HashMap;
 use std::fmt::Write;
 
-use artifact::records::{Candidate, JudgedQuery, Judgement, Task};
-use artifact::{Error, Result, Run, Values};
+use artifact::Run;
+use artifact::records::{JudgedQuery, Judgement, Task};
+use error::{Error, Result};
+use frame::Values;
+use pipeline::Candidate;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 use stats::metrics::{Design, Metric, Predicted, Retrieved};

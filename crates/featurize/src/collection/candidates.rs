@@ -1,8 +1,10 @@
 //! Each query's candidates and their features: retrieved from a new index, or as a LETOR file gave them.
 
-use artifact::pipeline::CollectionSource;
 use artifact::records::{Document, IndexedDocument, Judgement, Query, table_path};
-use artifact::{Column, Error, Output, Result, Run, Values};
+use artifact::{Output, Run};
+use error::{Error, Result};
+use frame::{Column, Values};
+use pipeline::CollectionSource;
 use rayon::prelude::*;
 use text::{Analyser, Engine, Index};
 

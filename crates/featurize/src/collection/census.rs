@@ -1,8 +1,8 @@
 //! Counting what is awkward in a collection, and saying what becomes of it.
 
-use artifact::pipeline::CollectionSource;
 use artifact::records::{IndexedDocument, Judgement, Query};
-use artifact::{Error, Result};
+use error::{Error, Result};
+use pipeline::CollectionSource;
 use rustc_hash::FxHashSet;
 use text::{Census, Index, LSI_DOCUMENTS, LSI_TERMS};
 

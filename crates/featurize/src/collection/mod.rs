@@ -5,10 +5,12 @@ mod candidates;
 mod census;
 mod splits;
 
-use artifact::pipeline::CollectionSource;
-use artifact::records::{Candidate, ColumnRole, JudgedQuery, Judgement, Query, Task};
-use artifact::{Column, Output, Result, Run, Table, Values};
+use artifact::records::{ColumnRole, JudgedQuery, Judgement, Query, Task};
+use artifact::{Output, Run};
 use candidates::Rows;
+use error::Result;
+use frame::{Column, Table, Values};
+use pipeline::{Candidate, CollectionSource};
 use rand::seq::IndexedRandom;
 use rustc_hash::FxHashMap;
 use seed::Seed;

@@ -2,9 +2,8 @@
 
 use std::fmt;
 
-use artifact::pipeline::Splits;
-use artifact::records::Candidate;
 use artifact::{MAIN, Split};
+use pipeline::{Candidate, Splits};
 use seed::Seed;
 use stats::folds;
 

@@ -1,7 +1,7 @@
 //! Rows that are copies of each other, as after oversampling. A model can score on those by memory alone.
 
 use artifact::records::Task;
-use artifact::{Column, Values};
+use frame::{Column, Values};
 use rustc_hash::FxHashMap;
 
 use crate::labels::Labels;

@@ -1,6 +1,6 @@
 //! How much the rows that share a value in one column have in common otherwise.
 
-use artifact::Values;
+use frame::Values;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 use seed::Seed;

@@ -1,7 +1,7 @@
 //! The group: the column whose rows every split keeps together.
 
 use artifact::records::Task;
-use artifact::{Column, MISSING, Values};
+use frame::{Column, MISSING, Values};
 use rand::seq::IndexedRandom;
 use seed::Seed;
 
@@ -78,7 +78,7 @@ impl Group {
 
 /// The values as text. A row that names no subject becomes a subject of its own, named for its number.
 pub fn subjects(values: &Values, first_row: usize) -> Values {
-    let mut text = table::as_text(values);
+    let mut text = frame::as_text(values);
     if let Values::Text { levels, codes } = &mut text {
         for (code, row) in codes.iter_mut().zip(first_row..).filter(|(code, _)| **code == MISSING) {
             *code = levels.len() as u32;

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use artifact::{Column, Table, Values};
+use frame::{Column, Table, Values};
 use rayon::prelude::*;
 
 use super::profile::{Flaw, Profile};

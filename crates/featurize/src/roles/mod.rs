@@ -8,12 +8,13 @@ mod names;
 mod profile;
 mod subject;
 
-use artifact::pipeline::TaskPlan;
 use artifact::records::ColumnRole;
-use artifact::{Column, Error, Result, Table, Values, suggestion};
+use error::{Error, Result, suggestion};
+use frame::transform::{self, name_in_file, name_in_run};
+use frame::{Column, Table, Values};
+use pipeline::TaskPlan;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
-use table::transform::{self, name_in_file, name_in_run};
 
 use self::group::Group;
 use self::names::Hint;
@@ -214,7 +215,7 @@ impl<'a> Wishes<'a> {
 
 /// A warning for a test of the groups in the column `compared`, if another column seems to name subjects.
 pub fn shared_subjects(table: &Table, compared: &str) -> Option<String> {
-    let compared = &table.columns[table::find_name(compared, table.names())?].name;
+    let compared = &table.columns[frame::find_name(compared, table.names())?].name;
     let labels = Labels::all_alike(compared, table.rows());
     let filled = keys::of_blocks(table, None);
     let (subject, sign) = find_subject(&profiles(table), &filled, &FxHashSet::default(), &labels)?;

@@ -1,6 +1,6 @@
 //! What one column's own values show: whether it is constant, an identifier or free text.
 
-use artifact::{Column, Values};
+use frame::{Column, Values};
 
 use super::names::Hint;
 use crate::labels::number;

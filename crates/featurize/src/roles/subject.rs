@@ -5,7 +5,7 @@
 //! measurement has likeness too, but it is smooth: rows with the next value are nearly as alike as rows
 //! with the same one, whereas subject 17 says nothing about subject 18.
 
-use artifact::Values;
+use frame::Values;
 use rayon::prelude::*;
 
 use super::evidence::{ALIKE, Agreement, Likeness, VERY_ALIKE};

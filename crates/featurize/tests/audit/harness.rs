@@ -1,8 +1,9 @@
 //! Runs featurize on tables made in memory.
 
-use artifact::pipeline::TableSource;
 use artifact::records::{ColumnRole, Finding, Task, Variant, table_path};
-use artifact::{Column, Options, Pipeline, Run, Split, Stage, Table, Values};
+use artifact::{Options, Run, Split};
+use frame::{Column, Table, Values};
+use pipeline::{Pipeline, Stage, TableSource};
 use rand::RngExt;
 use rand::seq::SliceRandom;
 use rand_distr::StandardNormal;
@@ -66,7 +67,7 @@ impl Case {
         error.to_string()
     }
 
-    fn attempt(mut self) -> artifact::Result<Outcome> {
+    fn attempt(mut self) -> error::Result<Outcome> {
         let folder = tempfile::tempdir().unwrap();
         self.source.path = folder.path().join("unread.csv");
         std::fs::write(&self.source.path, "").unwrap();

@@ -1,7 +1,6 @@
 //! Identifiers, constants, free text, dates, transforms and the flags that name columns.
 
-use artifact::pipeline::Transform;
-use artifact::{Column, Values};
+use frame::{Column, Transform, Values};
 use rand::RngExt;
 
 use crate::harness::*;

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use artifact::{EXTERNAL, MAIN, Table};
+use artifact::{EXTERNAL, MAIN};
+use frame::Table;
 
 use crate::harness::*;
 

@@ -1,6 +1,6 @@
 //! Subjects are found from their values, and nothing else is taken for one.
 
-use artifact::{Column, Values};
+use frame::{Column, Values};
 use rand::RngExt;
 use seed::Rng;
 

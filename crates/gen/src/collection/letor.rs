@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use artifact::pipeline::Reading;
-use artifact::records::{Candidate, Judgement, Query};
-use artifact::{Column, Result, Table, Values};
+use artifact::records::{Judgement, Query};
+use error::Result;
+use frame::{Column, Table, Values};
+use pipeline::{Candidate, Reading};
 
 use super::{Collection, earlier, files, in_file};
 

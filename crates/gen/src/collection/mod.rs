@@ -10,9 +10,10 @@ use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 use std::path::{Path, PathBuf};
 
-use artifact::pipeline::{CollectionSource, Layout};
 use artifact::records::{Document, Judgement, Query, ReadingNote, table_path};
-use artifact::{Error, Output, Result, Run};
+use artifact::{Output, Run};
+use error::{Error, Result};
+use pipeline::{CollectionSource, Layout};
 
 /// Parquet's readers take at most 2³¹ bytes of text in a column.
 const MOST_BYTES: u64 = 2_000_000_000;

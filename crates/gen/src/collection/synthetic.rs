@@ -4,8 +4,8 @@
 
 use std::iter::repeat_with;
 
-use artifact::pipeline::SyntheticCollection;
 use artifact::records::{Document, Judgement, Query};
+use pipeline::SyntheticCollection;
 use rand::RngExt;
 use rand::seq::{IndexedRandom, SliceRandom};
 use seed::{Rng, Seed};

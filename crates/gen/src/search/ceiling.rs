@@ -1,6 +1,6 @@
 //! The best accuracy that any classifier can have on a search task.
 
-use artifact::pipeline::{FeatureSet, Process};
+use pipeline::{FeatureSet, Process};
 
 /// With equal classes the ceiling is 1 − ½ Σₓ min(P(x | complete), P(x | other)), over all rows x.
 ///

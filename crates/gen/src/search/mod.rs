@@ -8,10 +8,11 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use arrow_array::{ArrayRef, Float64Array, Int64Array, RecordBatch};
-use artifact::pipeline::{Click, Process, SearchSource};
 use artifact::records::{ClickProfile, Truth, table_path};
-use artifact::{Output, Result, Run};
+use artifact::{Output, Run};
 use ceiling::ceiling;
+use error::Result;
+use pipeline::{Click, Process, SearchSource};
 use process::Searcher;
 use rand::RngExt;
 use rayon::prelude::*;

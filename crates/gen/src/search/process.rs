@@ -1,6 +1,6 @@
 //! One query of a search process.
 
-use artifact::pipeline::Process;
+use pipeline::Process;
 
 /// A searcher and a ranked list.
 pub(super) struct Searcher {

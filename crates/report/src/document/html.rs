@@ -1,7 +1,7 @@
 //! The document as one HTML page that needs no other file. The templates escape all text.
 
-use artifact::{Error, Result};
 use askama::Template;
+use error::{Error, Result};
 
 use super::table::{Cell, Column, Tone, Value};
 use super::{Block, Section, Table};

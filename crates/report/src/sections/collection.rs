@@ -1,8 +1,9 @@
 //! What is said only of a collection.
 
-use artifact::pipeline::CollectionSource;
-use artifact::records::{Candidate, ColumnRole, SchemeScore, Standing, Task};
-use artifact::{MAJORITY, Result};
+use artifact::MAJORITY;
+use artifact::records::{ColumnRole, SchemeScore, Standing, Task};
+use error::Result;
+use pipeline::{Candidate, CollectionSource};
 
 use crate::document::{Block, Cell, Section, Table, Tone};
 use crate::results::TaskResults;

@@ -1,7 +1,7 @@
 //! Statistical tests of any kind, each under the question that it answers.
 
-use artifact::Result;
 use artifact::records::Comparison;
+use error::Result;
 
 use super::Detail;
 use super::citations::Test;

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use artifact::Result;
 use artifact::records::{ClassScore, Confusion};
+use error::Result;
 
 use super::Detail;
 use crate::document::{Block, Cell, Figure, Section, Table};

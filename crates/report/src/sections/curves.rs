@@ -1,7 +1,7 @@
 //! ROC, precision-recall, calibration and decision curves of the leading models.
 
-use artifact::Result;
 use artifact::records::{ClassScore, CurvePoint};
+use error::Result;
 
 use super::Detail;
 use crate::document::{Block, Cell, Figure, Section, Table};

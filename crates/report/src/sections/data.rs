@@ -1,7 +1,7 @@
 //! The rows and columns that were used, and those that were left out.
 
-use artifact::Result;
 use artifact::records::{ColumnRole, Descriptive, ReadingNote, Task};
+use error::Result;
 
 use super::SMALLEST_GROUP;
 use crate::document::{Block, Cell, Section, Table};

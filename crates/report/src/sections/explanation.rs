@@ -1,7 +1,7 @@
 //! What the winner relies on, and a simple model that does as well.
 
-use artifact::Result;
 use artifact::records::{Coefficient, Dependence, Importance, TreeNode};
+use error::Result;
 
 use super::levels::Levels;
 use crate::document::{Block, Cell, Figure, Section, Table, Tone};

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use artifact::Result;
 use artifact::records::{Finding, ScoreFinding};
+use error::Result;
 
 use crate::document::{Block, Section};
 use crate::groups::grouped;

@@ -1,8 +1,9 @@
 //! Every model's scores on one task.
 
-use artifact::pipeline::BestOf;
 use artifact::records::{Fit, SchemeScore, Score, Standing};
-use artifact::{EXTERNAL, MAJORITY, Result};
+use artifact::{EXTERNAL, MAJORITY};
+use error::Result;
+use pipeline::BestOf;
 
 use super::Detail;
 use crate::document::{Block, Cell, Figure, Section, Table, Tone};

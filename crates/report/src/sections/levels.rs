@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use artifact::Result;
 use artifact::records::{ColumnRole, Descriptive};
+use error::Result;
 
 use super::SMALLEST_GROUP;
 use crate::results::TaskResults;

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use artifact::pipeline::Adjustment;
 use artifact::records::{
     ColumnRole, Comparison, CurvePoint, Dependence, Importance, Model, Standing, Task, Trial,
 };
-use artifact::{MAJORITY, Result, Run};
+use artifact::{MAJORITY, Run};
+use error::Result;
+use pipeline::Adjustment;
 
 use super::Detail;
 use super::citations::{self, Test, Work};

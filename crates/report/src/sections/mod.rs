@@ -20,7 +20,7 @@ mod sweep;
 mod tuning;
 mod verdict;
 
-use artifact::Result;
+use error::Result;
 pub use leaderboard::standing;
 pub use overview::name as task_name;
 pub use sweep::points as sweep_points;

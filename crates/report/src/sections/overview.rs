@@ -1,7 +1,7 @@
 //! Several tasks at a glance.
 
-use artifact::Result;
 use artifact::records::{MeanRank, Model, Standing, Task};
+use error::Result;
 
 use super::Detail;
 use crate::document::{Cell, Figure, Section, Table, Tone};

@@ -1,7 +1,7 @@
 //! The retrieval profiles of the search processes: Figure 8 of Di Caprio and Santos-Arteaga (2021).
 
-use artifact::Result;
 use artifact::records::ClickProfile;
+use error::Result;
 
 use crate::document::{Figure, Section};
 use crate::figure::{Axis, Mark, Pen, Plot, Series};

@@ -1,7 +1,7 @@
 //! A paper's tables, with each published figure beside the one that this run reproduced.
 
-use artifact::Result;
 use artifact::records::Published;
+use error::Result;
 
 use crate::document::{Block, Cell, Section, Table, Tone};
 use crate::groups::{distinct, grouped};

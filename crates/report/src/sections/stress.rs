@@ -1,8 +1,8 @@
 //! How the models bear damage, with their speed, their overfitting and the facts of their families.
 
-use artifact::Result;
-use artifact::pipeline::Damage;
 use artifact::records::{Diagnosis, Model, Stress};
+use error::Result;
+use frame::Damage;
 
 use crate::document::{Cell, Figure, Section, Table};
 use crate::figure::{Axis, Mark, Pen, Plot, Series};

@@ -1,7 +1,7 @@
 //! The leading models' scores within the rows that share a value of a column.
 
-use artifact::Result;
 use artifact::records::Subgroup;
+use error::Result;
 
 use super::SMALLEST_GROUP;
 use crate::document::{Cell, Section, Table};

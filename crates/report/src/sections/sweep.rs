@@ -1,7 +1,8 @@
 //! Scores against a quantity that the simulator varies between tasks.
 
+use artifact::MAJORITY;
 use artifact::records::{Diagnosis, Standing, SweepPoint};
-use artifact::{Error, MAJORITY, Result};
+use error::{Error, Result};
 
 use crate::document::{Cell, Figure, Section, Table};
 use crate::figure::{Axis, Mark, Pen, Plot, Series};

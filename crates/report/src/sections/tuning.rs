@@ -1,7 +1,8 @@
 //! How each tuned model's search went.
 
 use artifact::records::Trial;
-use artifact::{MAIN, NONE, Result};
+use artifact::{MAIN, NONE};
+use error::Result;
 
 use crate::document::{Cell, Figure, Section, Table};
 use crate::figure::{Axis, Mark, Pen, Plot, Series};

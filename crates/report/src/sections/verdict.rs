@@ -1,7 +1,7 @@
 //! The answer for one task, in words and in four figures.
 
-use artifact::Result;
 use artifact::records::Verdict;
+use error::Result;
 
 use crate::document::{Block, Section, Tile};
 use crate::results::TaskResults;

@@ -1,6 +1,6 @@
 //! A column of words as dates.
 
-use artifact::pipeline::DateOrder::{self, DayFirst, MonthFirst};
+use pipeline::DateOrder::{self, DayFirst, MonthFirst};
 
 use super::{Settler, Survey};
 use crate::Result;

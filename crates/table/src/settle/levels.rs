@@ -2,16 +2,16 @@
 
 use std::cmp::Reverse;
 
-use artifact::{MISSING, Values};
+use frame::{MISSING, Values};
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use super::Settler;
 use crate::cells::Words;
-use crate::names::fold;
 use crate::number;
 use crate::read::Wanted;
+use frame::names::fold;
 
 /// A spelling is a stray if another of the same word is this many times as common, or it alone occurs once.
 const STRAY_RATIO: usize = 5;
@@ -96,7 +96,7 @@ impl Settler<'_> {
     fn match_levels(&self, words: Words, known: &[String]) -> Words {
         // A spreadsheet turns `007` into `7`, and a data frame turns `7` into `7.0`.
         let key = |word: &str| match word.parse::<f64>() {
-            Ok(x) if x.abs() < number::LARGEST_EXACT as f64 => number::spell(x),
+            Ok(x) if x.abs() < number::LARGEST_EXACT as f64 => frame::spell::number(x),
             _ => fold(word),
         };
         let exact: IndexSet<&str, FxBuildHasher> = known.iter().map(String::as_str).collect();

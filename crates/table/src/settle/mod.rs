@@ -4,8 +4,8 @@ mod dates;
 mod levels;
 mod numbers;
 
-use artifact::pipeline::{DateOrder, Decimal, Kind};
-use artifact::{Column, Values};
+use frame::{Column, Kind, Values};
+use pipeline::{DateOrder, Decimal};
 
 pub use self::dates::shown_date_order;
 use crate::Result;

@@ -1,6 +1,6 @@
 //! A column of words as numbers.
 
-use artifact::pipeline::Decimal;
+use pipeline::Decimal;
 
 use super::{Settler, Survey};
 use crate::Result;

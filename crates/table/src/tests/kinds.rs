@@ -1,6 +1,7 @@
 //! Deciding what a column holds.
 
-use artifact::pipeline::{DateOrder, Decimal, Kind};
+use frame::Kind;
+use pipeline::{DateOrder, Decimal};
 
 use super::*;
 use crate::read_like;

@@ -132,7 +132,7 @@ proptest! {
         let line = |(x, text): &(f64, String)| format!("{x}{separator}\"{}\"\n", text.replace('"', "\"\""));
         let text = format!("x{separator}text\n{}", rows.iter().map(line).collect::<String>());
         let reading = Reading { separator: Some(separator), ..Reading::default() };
-        let like = Table { columns: vec![artifact::Column::new("text", Values::text([]))] };
+        let like = Table { columns: vec![frame::Column::new("text", Values::text([]))] };
         let table = crate::read_like(file(text).path(), &reading, &like).unwrap().table;
         prop_assert_eq!(&table.columns[0].values, &Values::Number(rows.iter().map(|row| row.0).collect()));
         prop_assert_eq!(&table.columns[1].values, &Values::text(rows.iter().map(|row| Some(&row.1[..]))));

@@ -6,11 +6,12 @@ mod layouts;
 
 use std::io::Write;
 
-use artifact::pipeline::Reading;
-use artifact::{Table, Values};
+use frame::{Table, Values};
+use pipeline::Reading;
 use tempfile::NamedTempFile;
 
-use crate::{Read, as_text, read};
+use crate::{Read, read};
+use frame::as_text;
 
 fn file(contents: impl AsRef<[u8]>) -> NamedTempFile {
     let mut file = NamedTempFile::new().unwrap();
@@ -34,7 +35,7 @@ fn refusal(contents: impl AsRef<[u8]>) -> String {
 
 /// Each column as `name kind: cell|cell`, with nothing for a missing cell.
 fn show(table: &Table) -> Vec<String> {
-    let show = |column: &artifact::Column| {
+    let show = |column: &frame::Column| {
         let kind = match column.values {
             Values::Number(_) => "number",
             Values::Date(_) => "date",

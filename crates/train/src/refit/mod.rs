@@ -10,7 +10,8 @@ use std::collections::BTreeSet;
 use artifact::records::{
     Coefficient, ColumnRole, Dependence, Fit, Importance, ModelFile, Task, TreeNode, Verdict,
 };
-use artifact::{Error, MAIN, MAJORITY, NONE, Output, Result, Run, Split, suggestion};
+use artifact::{MAIN, MAJORITY, NONE, Output, Run, Split};
+use error::{Error, Result, suggestion};
 use learn::{Model, Shape, Trained};
 use predict::SavedModel;
 use rayon::prelude::*;

@@ -2,13 +2,14 @@
 
 use std::collections::HashSet;
 
-use artifact::pipeline::Kind;
 use artifact::records::{ColumnRole, Fit};
-use artifact::{Error, MAIN, NONE, Result, Values};
+use artifact::{MAIN, NONE};
+use error::{Error, Result};
+use frame::transform::{self, name_in_file, name_in_run};
+use frame::{Kind, Values};
 use learn::{Learner, Matrix};
 use predict::{Calibration, Predictor, SavedModel};
 use rand::seq::SliceRandom;
-use table::transform::{self, name_in_file, name_in_run};
 
 use super::Refit;
 use crate::Entry;

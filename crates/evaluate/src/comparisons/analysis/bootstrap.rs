@@ -1,7 +1,7 @@
 //! Bootstrap intervals: of each sample's mean or metric, and of the difference within each pair.
 
-use artifact::Result;
 use artifact::records::Comparison;
+use error::Result;
 use stats::bootstrap::{Bootstrap, DRAWS};
 use stats::metrics::{Design, Predicted, Scorer};
 use stats::{Effect, Undefined};

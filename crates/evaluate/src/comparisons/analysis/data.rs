@@ -1,8 +1,9 @@
 //! Finding an analysis's columns, and turning them into numbers. This looks at the whole table, so
 //! that a label means the same in every stratum.
 
-use artifact::pipeline::Analysis;
-use artifact::{Column, Error, MISSING, Result, Table, Values, suggestion};
+use error::{Error, Result, suggestion};
+use frame::{Column, MISSING, Table, Values};
+use pipeline::Analysis;
 use stats::metrics::Metric;
 
 use super::NO_GROUP;
@@ -179,7 +180,7 @@ impl<'a> Data<'a> {
 pub(super) fn find<'a>(table: &'a Table, name: &str) -> Result<&'a Column> {
     let missing =
         || Error::input(format!("there is no column `{name}`; {}", suggestion(name, table.names())));
-    table::find_name(name, table.names()).map(|index| &table.columns[index]).ok_or_else(missing)
+    frame::find_name(name, table.names()).map(|index| &table.columns[index]).ok_or_else(missing)
 }
 
 fn measurements(column: &Column) -> Result<Vec<f64>> {

@@ -1,6 +1,7 @@
 //! Columns of labels: the truth, predictions of it, and yes/no results.
 
-use artifact::{Column, Error, MISSING, Result, Values, suggestion};
+use error::{Error, Result, suggestion};
+use frame::{Column, MISSING, Values};
 
 const MOST_CLASSES: usize = 1000;
 const YES_AND_NO: [[&str; 2]; 5] =
@@ -77,7 +78,7 @@ impl Classes {
                 .map(|at| at % 2)
         };
         let synonym = || names().position(|name| side(name).is_some() && side(name) == side(label));
-        table::find_name(label, names()).or_else(synonym)
+        frame::find_name(label, names()).or_else(synonym)
     }
 
     /// The class that each row of another column names. Labels that are no class share one more number.
@@ -147,7 +148,7 @@ fn is(class: f64, wanted: usize) -> f64 {
 
 /// Any column's distinct values as text, and each row's index into them, or [`MISSING`].
 pub(super) fn coded(values: &Values) -> (Vec<String>, Vec<u32>) {
-    match table::as_text(values) {
+    match frame::as_text(values) {
         Values::Text { levels, codes } => (levels, codes),
         other => (Vec::new(), vec![MISSING; other.len()]),
     }

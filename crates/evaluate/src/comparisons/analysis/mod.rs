@@ -5,9 +5,11 @@ mod data;
 mod labels;
 mod stratum;
 
-use artifact::pipeline::Analysis;
+use artifact::Run;
 use artifact::records::{Comparison, Descriptive, Task, table_path};
-use artifact::{Error, Pipeline, Result, Run, Table, suggestion};
+use error::{Error, Result, suggestion};
+use frame::Table;
+use pipeline::{Analysis, Pipeline};
 
 use self::data::{Data, find};
 use self::stratum::Stratum;

@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use artifact::pipeline::Analysis;
 use artifact::records::Comparison;
-use artifact::{Error, Result};
+use error::{Error, Result};
+use pipeline::Analysis;
 use stats::Placements;
 
 use super::bootstrap;
@@ -123,7 +123,7 @@ impl Stratum<'_> {
             self.data.subjects.as_ref().is_none_or(|subjects| seen.insert(subjects[row as usize]))
         };
         let firsts: Vec<_> = self.rows.iter().copied().filter(is_first).collect();
-        let of_column = |(column, codes): (&&artifact::Column, &Vec<f64>)| {
+        let of_column = |(column, codes): (&&frame::Column, &Vec<f64>)| {
             let levels = codes.iter().copied().fold(1.0, f64::max) as usize + 1;
             let count = |codes: Vec<f64>| {
                 let mut counts = vec![0; levels];

@@ -1,6 +1,6 @@
 //! The numbers are checked in `stats`. These check that the right rows reach them.
 
-use artifact::{Column, Values};
+use frame::{Column, Values};
 use seed::Seed;
 use stats::{Discordance, MannWhitney, McNemar};
 

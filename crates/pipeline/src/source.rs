@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use super::{SequenceColumns, Transform};
+use frame::{SequenceColumns, Transform};
 
 /// A table to import, or a simulator.
-pub(super) trait Source {
+pub(crate) trait Source {
     fn tasks(&self) -> Vec<TaskPlan>;
     fn settings(&self) -> serde_json::Value;
 

@@ -3,10 +3,8 @@
 mod analysis;
 mod cohort;
 mod collection;
-mod damage;
 mod differ;
 mod evaluate;
-mod featurize;
 mod hadamard;
 mod layout;
 mod load;
@@ -14,6 +12,8 @@ mod report;
 mod search;
 mod snippets;
 mod source;
+mod splits;
+mod stage;
 mod table;
 mod train;
 
@@ -22,10 +22,8 @@ use std::path::{Path, PathBuf};
 pub use analysis::*;
 pub use cohort::*;
 pub use collection::*;
-pub use damage::*;
 pub use differ::*;
 pub use evaluate::*;
-pub use featurize::*;
 pub use hadamard::*;
 pub use layout::Layout;
 pub use load::explain;
@@ -36,10 +34,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 pub use snippets::*;
 pub use source::*;
+pub use splits::*;
+pub use stage::Stage;
 pub use table::*;
 pub use train::*;
-
-use crate::Stage;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -129,7 +127,7 @@ impl Pipeline {
     }
 
     /// The settings that a stage is the first to read.
-    pub(crate) fn settings_of(&self, stage: Stage) -> serde_json::Value {
+    pub fn settings_of(&self, stage: Stage) -> serde_json::Value {
         let evaluate = &self.evaluate;
         match stage {
             Stage::Gen => self.sources().map(Source::settings).collect(),

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::{CollectionSource, Pipeline};
-use crate::{Error, Result, nearest};
+use crate::{CollectionSource, Pipeline};
+use error::{Error, Result, nearest};
 
 impl Pipeline {
     /// Reads a pipeline file. Its paths become absolute, starting from the file's folder.

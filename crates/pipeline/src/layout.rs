@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::CollectionSource;
-use crate::{Error, Result};
+use crate::CollectionSource;
+use error::{Error, Result};
 
 /// The files of a folder in BEIR or TREC layout, each list in order of name.
 #[derive(Debug, Default)]
@@ -20,7 +20,7 @@ impl CollectionSource {
     }
 
     /// Every file that gen reads.
-    pub(crate) fn files(&self) -> Result<Vec<PathBuf>> {
+    pub fn files(&self) -> Result<Vec<PathBuf>> {
         let Layout { documents, queries, judgements } = self.layout()?.unwrap_or_default();
         let others = self.letor.iter().chain(&self.lemmas).cloned().collect();
         Ok([documents, queries, judgements, others].concat())

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Source, TaskPlan, TaskTable};
+use crate::{Source, TaskPlan, TaskTable};
 
 const MOST_RESULTS: usize = 1000;
 const MOST_QUERIES: usize = 1_000_000_000;

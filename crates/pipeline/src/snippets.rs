@@ -3,7 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{SequenceColumns, Source, TaskPlan, TaskTable, Transform};
+use crate::{Source, TaskPlan, TaskTable};
+use frame::{SequenceColumns, Transform};
 
 const MOST_PEOPLE: usize = 100_000;
 

@@ -45,7 +45,7 @@ pub const TUNED: &str = "-tuned";
 
 impl Train {
     /// Whether any model is tuned, and so depends on the ranking metric.
-    pub(super) fn tunes(&self) -> bool {
+    pub(crate) fn tunes(&self) -> bool {
         self.tune
             || self.models.iter().any(|word| word.ends_with(TUNED))
             || self.model.iter().any(|own| own.contains_key("tune"))

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Reading, Source, TaskPlan, TaskTable};
+use crate::{Reading, Source, TaskPlan, TaskTable};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -76,6 +76,6 @@ impl Source for DifferSource {
     }
 
     fn check(&self) -> Result<(), String> {
-        super::table::check_columns(&self.drop, &self.keep)
+        crate::table::check_columns(&self.drop, &self.keep)
     }
 }

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Source, TaskPlan, TaskTable};
+use crate::{Source, TaskPlan, TaskTable};
 
 const LARGEST_ORDER: usize = 1 << 13;
 const MOST_REPLICATES: usize = 1000;

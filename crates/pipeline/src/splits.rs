@@ -1,4 +1,4 @@
-//! `[splits]`, and the row-wise transforms.
+//! `[splits]`.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -58,7 +58,7 @@ impl Splits {
         self.shuffle && !self.leave_one_group_out
     }
 
-    pub(super) fn check(&self) -> Result<(), String> {
+    pub(crate) fn check(&self) -> Result<(), String> {
         if self.folds < 2 {
             return Err(format!("folds is {}; it must be at least 2", self.folds));
         }
@@ -90,18 +90,4 @@ impl Splits {
             _ => Ok(()),
         }
     }
-}
-
-/// A change that looks at one row at a time, and so learns nothing from the others.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case", deny_unknown_fields)]
-pub enum Transform {
-    /// Moves the non-zero values of these columns to the left, in order.
-    Pack(Vec<String>),
-    /// Moves each non-zero value v of these columns to the v-th of them.
-    Position(Vec<String>),
-    /// Adds `log(x)`, the natural logarithm, for each of these columns. It is missing where x ≤ 0.
-    Log(Vec<String>),
-    /// Adds `a/b`, the first column divided by the second. It is missing where b = 0.
-    Ratio([String; 2]),
 }

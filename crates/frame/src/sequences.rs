@@ -1,7 +1,8 @@
 //! Sequences in a long table: a row for each step, with the sequence's id and the step's place.
 
-use artifact::pipeline::SequenceColumns;
-use artifact::{Column, Error, MISSING, Result, Table, Values, suggestion};
+use crate::{Column, MISSING, Table, Values};
+use error::{Error, Result, suggestion};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use stats::describe::{mean, variance};
 
@@ -19,6 +20,16 @@ const SUMMARIES: [Summary; 6] = [
     ("first", |values| values[0]),
     ("last", |values| values[values.len() - 1]),
 ];
+
+/// The two columns that make a long table a table of sequences.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SequenceColumns {
+    /// The column that names each row's sequence.
+    pub id: String,
+    /// The column that orders a sequence's steps.
+    pub step: String,
+}
 
 /// What a long table's columns are for.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

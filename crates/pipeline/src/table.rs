@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Source, TaskPlan, TaskTable, Transform};
+use crate::{Source, TaskPlan, TaskTable};
+use frame::{Kind, SequenceColumns, Transform};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -78,24 +79,6 @@ pub enum DateOrder {
     MonthFirst,
 }
 
-/// How a column's cells are understood.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Kind {
-    Number,
-    Date,
-    Category,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct SequenceColumns {
-    /// The column that names each row's sequence.
-    pub id: String,
-    /// The column that orders a sequence's steps.
-    pub step: String,
-}
-
 impl TableSource {
     /// The name of the task, and of its table in gen.
     pub fn name(&self) -> String {
@@ -148,7 +131,7 @@ impl Source for TableSource {
     }
 }
 
-pub(super) fn check_columns(drop: &[String], keep: &[String]) -> Result<(), String> {
+pub(crate) fn check_columns(drop: &[String], keep: &[String]) -> Result<(), String> {
     match drop.iter().find(|column| keep.contains(column)) {
         Some(column) => Err(format!("column `{column}` is both dropped and kept; name it once")),
         None => Ok(()),

@@ -3,11 +3,27 @@
 
 use std::collections::BTreeSet;
 
-use artifact::pipeline::Transform;
-use artifact::{Column, Error, ROW, Result, Table, Values, suggestion};
+use crate::{Column, ROW, Table, Values};
+use error::{Error, Result, suggestion};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 /// What a user's own column `row` is called in a run, where `row` numbers the rows.
 const USERS_ROW: &str = "row (original)";
+
+/// A change that looks at one row at a time, and so learns nothing from the others.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+pub enum Transform {
+    /// Moves the non-zero values of these columns to the left, in order.
+    Pack(Vec<String>),
+    /// Moves each non-zero value v of these columns to the v-th of them.
+    Position(Vec<String>),
+    /// Adds `log(x)`, the natural logarithm, for each of these columns. It is missing where x ≤ 0.
+    Log(Vec<String>),
+    /// Adds `a/b`, the first column divided by the second. It is missing where b = 0.
+    Ratio([String; 2]),
+}
 
 /// Applies the transforms in order, then gives every column its [`name_in_run`].
 pub fn apply(table: &mut Table, transforms: &[Transform]) -> Result<()> {

@@ -5,8 +5,7 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Pipeline, Source, TaskPlan};
-use crate::records::Candidate;
+use crate::{Pipeline, Source, TaskPlan};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -46,6 +45,30 @@ pub struct SyntheticCollection {
     pub queries: usize,
     /// How many documents are judged for each query. All the relevant ones are among them.
     pub judged: usize,
+}
+
+/// The names in the features file of a collection, whose rows are pairs of a query and a document.
+pub struct Candidate;
+
+impl Candidate {
+    pub const QUERY: &str = "query";
+    pub const DOCUMENT: &str = "document";
+    pub const TARGET: &str = "relevance";
+    pub const CLASSES: [&str; 2] = ["irrelevant", "relevant"];
+    /// 1 for a row that may train: a relevant candidate, or an irrelevant one that was drawn.
+    pub const SAMPLED: &str = "sampled";
+    /// The scheme that scores accuracy on the sampled rows of a fifth of the queries.
+    pub const EIGHTY_TWENTY: &str = "80:20";
+
+    /// The rankers that learn nothing. Their scores are the first predictors, in this order.
+    pub const RANKERS: [(&str, &str); 6] = [
+        ("boolean", "whether a document satisfies the query; plain words are all required"),
+        ("binary-independence", "the probabilistic model that sums the log-odds of the matching terms"),
+        ("tf-idf", "the vector space model: the cosine of logarithmic TF-IDF weights"),
+        ("bm25", "Okapi BM25, with k1 = 1.2 and b = 0.75"),
+        ("query-likelihood", "a language model of each document, with Dirichlet smoothing"),
+        ("lsi", "latent semantic indexing: the cosine after a truncated SVD"),
+    ];
 }
 
 impl Default for CollectionSource {
@@ -92,7 +115,7 @@ impl CollectionSource {
         self.has_text() && (ranker != "lsi" || self.dimensions > 0)
     }
 
-    pub(super) fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+    pub(crate) fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
         [&mut self.path, &mut self.letor, &mut self.judgements, &mut self.lemmas].into_iter().flatten()
     }
 }
@@ -145,7 +168,7 @@ impl Pipeline {
     }
 
     /// Refuses the settings that mean something only for tables.
-    pub(super) fn check_ranking(&self) -> Result<(), String> {
+    pub(crate) fn check_ranking(&self) -> Result<(), String> {
         if !self.ranks() {
             return Ok(());
         }

@@ -1,6 +1,10 @@
 //! Errors, classed by whose fault they are.
 
+mod hints;
+
 use std::path::{Path, PathBuf};
+
+pub use hints::{nearest, suggestion};
 
 type Cause = Box<dyn std::error::Error + Send + Sync>;
 

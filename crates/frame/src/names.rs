@@ -1,0 +1,38 @@
+//! Finding a column by its name, and when two spellings are the same word.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use unicode_normalization::UnicodeNormalization;
+
+/// The index of the name that was typed, or else of the only one that differs from it just in case.
+pub fn find_name<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Option<usize> {
+    pair(&[typed], &names.into_iter().collect::<Vec<_>>())[0]
+}
+
+/// For each name, its index among `known`. No two names get the same one.
+pub fn pair(names: &[impl AsRef<str>], known: &[&str]) -> Vec<Option<usize>> {
+    let exact: FxHashMap<&str, usize> = known.iter().copied().zip(0..).collect();
+    let mut partners: Vec<_> = names.iter().map(|name| exact.get(name.as_ref()).copied()).collect();
+    if partners.contains(&None) {
+        let taken: FxHashSet<usize> = partners.iter().flatten().copied().collect();
+        let mut free = FxHashMap::default();
+        for (index, name) in known.iter().enumerate().filter(|(index, _)| !taken.contains(index)) {
+            free.entry(fold(name)).and_modify(|only| *only = None).or_insert(Some(index));
+        }
+        for (partner, name) in partners.iter_mut().zip(names).filter(|(partner, _)| partner.is_none()) {
+            *partner = free.remove(&fold(name.as_ref())).flatten();
+        }
+    }
+    partners
+}
+
+/// What is left of a word without its letter case, width, spacing and a closing `.` or `.0`.
+pub fn fold(word: &str) -> String {
+    let word =
+        if word.is_ascii() { word.to_lowercase() } else { word.nfkc().collect::<String>().to_lowercase() };
+    one_line(word.strip_suffix(".0").or(word.strip_suffix('.')).unwrap_or(&word))
+}
+
+/// The text with each run of white space as one space.
+pub fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
