@@ -8,7 +8,7 @@ mod world;
 use std::process::ExitCode;
 
 use clap::{Parser, ValueEnum};
-use learn::{Settings, catalogue};
+use learn::{LearnerSettings, catalogue};
 use rayon::prelude::*;
 use seed::Seed;
 use stats::metrics::Metric;
@@ -134,7 +134,7 @@ impl Calibration {
     }
 
     /// The chosen models and `majority`, simplest first, since equal scores go to the first.
-    fn models(&self) -> (String, Vec<Settings>) {
+    fn models(&self) -> (String, Vec<LearnerSettings>) {
         let words = self.models.iter().map(String::as_str).chain(["majority"]);
         let mut presets: Vec<_> = words.flat_map(catalogue::choose).collect();
         presets.sort_by_key(|preset| (preset.complexity, preset.name));

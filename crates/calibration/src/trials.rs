@@ -1,6 +1,6 @@
 //! What happens on one simulated table.
 
-use learn::{Cache, Dataset, Learner as _, Model, Prediction, Settings};
+use learn::{Cache, Dataset, LearnerModel, LearnerSettings, Model, Prediction};
 use seed::Seed;
 use stats::metrics::{Design, Metric, Predicted, Scorer};
 use stats::selection::{Contest, Verdict};
@@ -30,7 +30,7 @@ pub fn search(
     case: Case,
     data: &Dataset,
     shifts: &[f64],
-    models: &[Settings],
+    models: &[LearnerSettings],
     metric: Metric,
     seed: Seed,
 ) -> Search {
@@ -100,14 +100,18 @@ fn judge(
 }
 
 /// A model that fails on a split lacks that split's predictions.
-fn cross_validate(data: &Dataset, design: &Design, models: &[Settings], seed: Seed) -> Vec<Predicted> {
+fn cross_validate(data: &Dataset, design: &Design, models: &[LearnerSettings], seed: Seed) -> Vec<Predicted> {
     let mut predictions: Vec<_> = models.iter().map(blank).collect();
     for (split, fold) in design.folds.iter().enumerate() {
         let test = &design.rows[fold.range.clone()];
         let mut train: Vec<_> = (0..data.labels.len() as u32).collect();
         train.retain(|row| !test.contains(row));
-        let prepared =
-            Model::from(models[0].clone()).prepare(data, &train, seed.child("fits").nth(split), MEMORY);
+        let prepared = LearnerModel::from(models[0].clone()).prepare(
+            data,
+            &train,
+            seed.child("fits").nth(split),
+            MEMORY,
+        );
         let prepared = prepared.expect("the table needs no preparing");
         let inputs = prepared.preprocessor.apply(data.features.take_rows(test));
         let answers =
@@ -119,7 +123,7 @@ fn cross_validate(data: &Dataset, design: &Design, models: &[Settings], seed: Se
     predictions
 }
 
-fn blank(model: &Settings) -> Predicted {
+fn blank(model: &LearnerSettings) -> Predicted {
     Predicted { labels: Vec::new(), scores: vec![Vec::new(); 2], probabilities: model.gives_probabilities() }
 }
 

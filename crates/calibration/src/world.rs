@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use learn::{Dataset, Matrix};
+use learn::{Dataset, Matrix, Resampling};
 use rand::RngExt;
 use rand::seq::SliceRandom;
 use rand_distr::StandardNormal;
@@ -73,7 +73,10 @@ impl Case {
             features: values.into(),
             labels: (0..self.rows).map(|row| unit_labels[unit(row)]).collect(),
             classes: vec!["0".into(), "1".into()],
-            groups: self.subjects.then(|| (0..self.rows).map(|row| unit(row) as u32).collect()),
+            resampling: Resampling {
+                groups: self.subjects.then(|| (0..self.rows).map(|row| unit(row) as u32).collect()),
+                ..Resampling::default()
+            },
         }
     }
 }
@@ -88,7 +91,7 @@ impl fmt::Display for Case {
 
 /// Repeated, stratified folds that keep subjects whole.
 pub fn design(data: &Dataset, seed: Seed) -> Design {
-    let (labels, groups) = (&data.labels, data.groups.as_deref());
+    let (labels, groups) = (&data.labels, data.resampling.groups.as_deref());
     let (mut rows, mut splits) = (Vec::new(), Vec::new());
     for repeat in 0..folds::default_repeats(labels.len()) {
         for test in folds::stratified(labels, groups, FOLDS, seed.child("folds").nth(repeat)) {

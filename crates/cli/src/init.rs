@@ -60,8 +60,9 @@ pub fn run(args: Args) -> Result<()> {
 pub fn schema() -> String {
     let mut generator = schemars::SchemaGenerator::default();
     let preprocess = generator.subschema_for::<learn::preprocess::Preprocess>().to_value();
-    let tuning = generator.subschema_for::<learn::tune::Tuning>().to_value();
-    let mut families = <learn::Settings as schemars::JsonSchema>::json_schema(&mut generator).to_value();
+    let tuning = generator.subschema_for::<learn::compose::tune::Tuning>().to_value();
+    let mut families =
+        <learn::LearnerSettings as schemars::JsonSchema>::json_schema(&mut generator).to_value();
     let mut schema = generator.into_root_schema_for::<Pipeline>().to_value();
     let own = json!({
         "name": {"type": "string"},

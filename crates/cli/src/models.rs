@@ -1,6 +1,6 @@
 //! `bakeoff models`: the catalogue.
 
-use learn::{Learner, Preset, Settings, catalogue, tune};
+use learn::{LearnerSettings, Preset, catalogue};
 
 const FOOTER: &str = "\
 --models takes models, families and the sets `default`, `classic` and `all`; `majority` always runs.
@@ -10,7 +10,7 @@ A collection takes the rankers too; its `default` is all of them, logistic and g
 A pipeline can define further models with any settings; `bakeoff schema` lists the settings.";
 
 pub fn listing() -> String {
-    let mut presets = Settings::presets();
+    let mut presets = catalogue::presets();
     let models =
         aligned(["model", "family", "sets", "scores", "MATLAB", "what it is"], presets.iter().map(model));
     presets.dedup_by_key(|preset| preset.settings.family());
@@ -18,12 +18,12 @@ pub fn listing() -> String {
         ["family", "tuned", "transparency", "incremental", "settings", "attributes"],
         presets.iter().map(family),
     );
-    let ranker = |preset: Preset<Settings>| [preset.name, preset.description].map(String::from);
+    let ranker = |preset: Preset<LearnerSettings>| [preset.name, preset.description].map(String::from);
     let rankers = aligned(["ranker", "what it is"], train::rankers::presets().into_iter().map(ranker));
     format!("{models}\n{families}\n{rankers}\n{FOOTER}")
 }
 
-fn model(preset: &Preset<Settings>) -> [String; 6] {
+fn model(preset: &Preset<LearnerSettings>) -> [String; 6] {
     let sets = [("default", &catalogue::DEFAULT[..]), ("classic", &catalogue::CLASSIC[..])];
     let sets: Vec<_> =
         sets.iter().filter(|(_, models)| models.contains(&preset.name)).map(|(set, _)| *set).collect();
@@ -39,9 +39,10 @@ fn model(preset: &Preset<Settings>) -> [String; 6] {
     .map(String::from)
 }
 
-fn family(preset: &Preset<Settings>) -> [String; 6] {
-    let (family, facts) = (preset.settings.family(), catalogue::facts(&preset.settings));
-    let tuned = tune::tuned(family).map_or(String::new(), |_| format!("{family}{}", pipeline::TUNED));
+fn family(preset: &Preset<LearnerSettings>) -> [String; 6] {
+    let (family, facts) = (preset.settings.family(), preset.settings.facts());
+    let tuned =
+        preset.settings.search_start().map_or(String::new(), |_| format!("{family}{}", pipeline::TUNED));
     [
         family,
         &tuned,

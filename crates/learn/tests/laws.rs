@@ -1,16 +1,16 @@
 //! The laws that every model keeps, whatever its family.
 
-use learn::preprocess::{ClassWeights, Coding, Impute, Preprocess, Ranking};
+use learn::preprocess::{CategoryCoding, ClassWeights, FeatureRanking, Impute, Preprocess};
 use learn::{
-    Cache, Dataset, Features, Learner, Matrix, Model, Prediction, Preset, Seed, Sequences, Settings, Trained,
-    catalogue,
+    Cache, Dataset, Features, LearnerModel, LearnerSettings, Matrix, Model, Prediction, Preset, Seed,
+    Sequences, Trained, catalogue,
 };
 use rand::RngExt;
 
 const MEMORY: usize = 1 << 30;
 
-fn presets() -> Vec<Preset<Settings>> {
-    Settings::presets()
+fn presets() -> Vec<Preset<LearnerSettings>> {
+    catalogue::presets()
 }
 
 fn dataset(x: Matrix, labels: Vec<u32>) -> Dataset {
@@ -60,7 +60,7 @@ fn from_row(data: &Dataset, start: u32) -> Features {
     data.features.take_rows(&(start..data.labels.len() as u32).collect::<Vec<_>>())
 }
 
-fn predict(settings: &Settings, data: &Dataset, train_rows: u32) -> Prediction {
+fn predict(settings: &LearnerSettings, data: &Dataset, train_rows: u32) -> Prediction {
     let trained = fit(&settings.clone().into(), data, train_rows);
     trained.predict(from_row(data, train_rows)).unwrap_or_else(|error| panic!("{settings:?}: {error}"))
 }
@@ -75,7 +75,7 @@ fn saved(trained: &Trained) -> Vec<u8> {
 fn every_set_names_models_that_exist_and_are_valid() {
     assert_eq!(catalogue::choose("classic").len(), 25);
     assert_eq!(catalogue::choose("default").len(), catalogue::DEFAULT.len());
-    for preset in Settings::presets() {
+    for preset in presets() {
         assert_eq!(preset.settings.check(), Ok(()), "{}", preset.name);
         assert_eq!(catalogue::choose(preset.name), [preset]);
     }
@@ -114,19 +114,22 @@ fn held_out_rows_cannot_alter_a_fit() {
     scrambled.features.sequences = dataset(scrambled.features.values.clone(), vec![0]).features.sequences;
     let plain = Preprocess::default;
     let steps = [
-        Preprocess { impute: Impute::Mode, coding: Coding::Integer, ..plain() },
+        Preprocess { impute: Impute::Mode, coding: CategoryCoding::Integer, ..plain() },
         Preprocess { impute: Impute::Knn, class_weights: Some(ClassWeights::Balanced), ..plain() },
         Preprocess { reduce: Some(0.5), noise: Some(0.2), ..plain() },
         Preprocess { standardise: true, pca: Some(0.9), ..plain() },
     ];
-    let rankings =
-        [Ranking::Anova, Ranking::ChiSquare, Ranking::KruskalWallis, Ranking::Mrmr, Ranking::Relieff];
+    let rankings = [
+        FeatureRanking::Anova,
+        FeatureRanking::ChiSquare,
+        FeatureRanking::KruskalWallis,
+        FeatureRanking::Mrmr,
+        FeatureRanking::Relieff,
+    ];
     let steps =
         steps.into_iter().chain(rankings.map(|ranking| Preprocess { top: Some(2), ranking, ..plain() }));
-    let with_steps = steps.map(|preprocess| Model {
-        settings: catalogue::preset("logistic").unwrap().settings,
-        preprocess,
-        tune: None,
+    let with_steps = steps.map(|preprocess| {
+        Model::from(LearnerModel { settings: catalogue::preset("logistic").unwrap().settings, preprocess })
     });
     for model in presets().into_iter().map(|preset| preset.settings.into()).chain(with_steps) {
         assert!(saved(&fit(&model, &data, 60)) == saved(&fit(&model, &scrambled, 60)), "{model:?}");
@@ -153,7 +156,7 @@ fn sharing_work_and_threads_and_memory_never_change_a_score() {
     let presets = presets();
     let all: Vec<_> = presets.iter().map(|preset| &preset.settings).collect();
     // Prepared for the one model that reads sequences, the rows serve the others too.
-    let reader = Model::from(catalogue::preset("lstm").unwrap().settings);
+    let reader = LearnerModel::from(catalogue::preset("lstm").unwrap().settings);
     for classes in [2, 3] {
         let data = mixed(360, classes, 5);
         let together = |threads, memory| {
@@ -230,11 +233,10 @@ fn a_costly_mistake_or_a_heavy_class_draws_predictions_to_that_class() {
         "boosted-trees",
     ] {
         let positives = |preprocess: &Preprocess| {
-            let model = Model {
+            let model = Model::from(LearnerModel {
                 settings: catalogue::preset(name).unwrap().settings,
                 preprocess: preprocess.clone(),
-                tune: None,
-            };
+            });
             fit(&model, &data, 400).predict(from_row(&data, 400)).unwrap().predicted.iter().sum::<u32>()
         };
         let plain = positives(&Preprocess::default());
@@ -249,7 +251,7 @@ fn an_lstm_learns_from_sequences_alone_and_other_models_from_their_summaries() {
     for (name, columns) in [("lstm", 0), ("logistic", 9)] {
         let trained = fit(&catalogue::preset(name).unwrap().settings.into(), &data, 240);
         let predicted = trained.predict(from_row(&data, 240)).unwrap().predicted;
-        assert_eq!(trained.preprocessor.meanings().len(), columns);
+        assert_eq!(trained.learners()[0].preprocessor.meanings().len(), columns);
         assert!(predicted.iter().zip(&data.labels[240..]).filter(|(a, b)| a == b).count() >= 50, "{name}");
     }
 }

@@ -3,7 +3,7 @@ use std::path::Path;
 
 use error::Result;
 use frame::{Kind, Table};
-use learn::{Dataset, Features, Learner, Matrix, Model, Seed, Settings, catalogue};
+use learn::{Dataset, Features, LearnerSettings, Matrix, Model, Seed, catalogue};
 use pipeline::Reading;
 
 use crate::{NewRows, Predictor, SavedModel, Summary};
@@ -16,7 +16,7 @@ fn dataset() -> Dataset {
     Dataset { features, labels, classes: vec!["-1".into(), "+1".into()], ..Dataset::default() }
 }
 
-fn saved(settings: Settings) -> SavedModel {
+fn saved(settings: LearnerSettings) -> SavedModel {
     let data = dataset();
     let sites = ["007", "north", "south"].map(String::from);
     let column = |j| data.features.values.column(j);
@@ -40,8 +40,8 @@ fn saved(settings: Settings) -> SavedModel {
 }
 
 /// The LSTM needs a long table, and has tests of its own.
-fn presets() -> impl Iterator<Item = learn::Preset<Settings>> {
-    Settings::presets().into_iter().filter(|preset| preset.name != "lstm")
+fn presets() -> impl Iterator<Item = learn::Preset<LearnerSettings>> {
+    catalogue::presets().into_iter().filter(|preset| preset.name != "lstm")
 }
 
 fn tree() -> SavedModel {

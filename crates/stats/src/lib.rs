@@ -23,6 +23,7 @@ mod independence;
 mod mcnemar;
 mod means;
 pub mod metrics;
+pub mod ordered_folds;
 mod outcome;
 mod permutation;
 mod rank_sum;

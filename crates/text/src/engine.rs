@@ -1,7 +1,7 @@
 //! Answering a query: its candidates, and what each retrieval model says of them.
 
 use artifact::records::IndexedTerm;
-use learn::Matrix;
+use numeric::Matrix;
 use seed::Seed;
 
 use crate::boolean::Expression;

@@ -1,7 +1,7 @@
 //! The features of a query and a candidate: the retrieval models' scores, and those of Nallapati (2004).
 
-use learn::Matrix;
 use libm::{log, log1p};
+use numeric::Matrix;
 use pipeline::Candidate;
 
 use crate::engine::Query;

@@ -4,8 +4,8 @@
 use std::cmp::Reverse;
 
 use artifact::records::IndexedTerm;
-use learn::Matrix;
-use learn::linalg::{add_scaled, gram, product, symmetric_eigen};
+use numeric::Matrix;
+use numeric::linalg::{add_scaled, gram, product, symmetric_eigen};
 use rand::RngExt;
 use rayon::prelude::*;
 use seed::Seed;

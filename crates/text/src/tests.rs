@@ -1,6 +1,6 @@
 use artifact::records::{Document, Lemma};
-use learn::Matrix;
-use learn::linalg::{dot, gram, symmetric_eigen};
+use numeric::Matrix;
+use numeric::linalg::{dot, gram, symmetric_eigen};
 use pipeline::CollectionSource;
 use rand::RngExt;
 use seed::Seed;

@@ -5,7 +5,7 @@ use artifact::records::{ColumnRole, Task};
 use error::{Error, Result};
 use frame::sequences::Layout;
 use frame::{MISSING, Table, Values};
-use learn::{Dataset, Features, Matrix};
+use learn::{Dataset, Features, Matrix, Resampling};
 use pipeline::Candidate;
 
 use crate::sequences::{self, Steps};
@@ -63,6 +63,7 @@ impl TaskData {
             Some(group) => Some(sorted_codes(columns.get(group)?)?.1),
             None => None,
         };
+        let resampling = Resampling { groups, ..Resampling::default() };
         let (levels, numbers): (Vec<_>, Vec<_>) =
             predictors.iter().map(|name| columns.remove(name).map(as_numbers)).collect::<Option<_>>()?;
         let (layout, sequences) = steps.map(|steps| (steps.layout, steps.sequences)).unzip();
@@ -73,7 +74,7 @@ impl TaskData {
             ..Matrix::from_fn(rows, numbers.len(), |i, j| numbers[j][i]).into()
         };
         Some(Self {
-            dataset: Dataset { features, labels, classes: task.classes.clone(), positive, groups },
+            dataset: Dataset { features, labels, classes: task.classes.clone(), positive, resampling },
             predictors,
             levels,
             layout,

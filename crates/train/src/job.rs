@@ -7,8 +7,8 @@ use std::time::Instant;
 use artifact::records::{Fit, Task, Trial};
 use artifact::{Output, Part, Predictions, Run, Split};
 use error::Result;
-use learn::tune::Tuned;
-use learn::{Cache, Dataset, Inputs, Model, Prediction, Prepared};
+use learn::compose::tune::SearchResult;
+use learn::{Cache, Dataset, Inputs, LearnerModel, Model, Prediction, Prepared};
 use seed::Seed;
 
 use crate::{Entry, trials};
@@ -48,7 +48,7 @@ pub(crate) struct OpenPart<'a> {
 struct Outcome {
     prediction: Prediction,
     /// The search that chose its settings.
-    tuned: Option<Tuned>,
+    tuned: Option<SearchResult>,
     diagnosis: Option<Diagnosis>,
 }
 
@@ -101,12 +101,13 @@ impl Shared<'_> {
         let attempt = || match models {
             [] => Ok(Vec::new()),
             // A tuned model prepares like no other, so it has its job to itself.
-            [model @ Model { tune: Some(tuning), .. }] => {
-                let tuned = tuning.run(model, &self.data, &self.training_rows(), self.seed, memory)?;
+            [Model::Tuned(model)] => {
+                let tuned = model.search(&self.data, &self.training_rows(), self.seed, memory)?;
                 let outcome = self.predict(&[&tuned.model], memory)?.remove(0)?;
                 Ok(vec![Ok(Outcome { tuned: Some(tuned), ..outcome })])
             }
-            _ => self.predict(models, memory),
+            _ => self
+                .predict(&models.iter().filter_map(|model| model.as_learner()).collect::<Vec<_>>(), memory),
         };
         // A bug in one family must not cost the user the results of the others.
         catch_unwind(AssertUnwindSafe(attempt))
@@ -116,7 +117,7 @@ impl Shared<'_> {
             .unwrap_or_else(|error| models.iter().map(|_| Err(error.clone())).collect())
     }
 
-    fn predict(&self, models: &[&Model], memory: usize) -> learn::Result<Vec<learn::Result<Outcome>>> {
+    fn predict(&self, models: &[&LearnerModel], memory: usize) -> learn::Result<Vec<learn::Result<Outcome>>> {
         let prepare = || {
             let prepared = models[0].prepare(&self.data, &self.training_rows(), self.seed, memory)?;
             let test = prepared.preprocessor.apply(self.data.features.take_rows(&self.split.test));
@@ -167,7 +168,7 @@ impl Shared<'_> {
     }
 }
 
-fn diagnose(model: &Model, prepared: &Prepared, test: &Inputs) -> learn::Result<Outcome> {
+fn diagnose(model: &LearnerModel, prepared: &Prepared, test: &Inputs) -> learn::Result<Outcome> {
     let (trained, train) = (prepared.fit(&model.settings)?, &prepared.train);
     let timed = |inputs| {
         let start = Instant::now();

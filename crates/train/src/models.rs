@@ -2,8 +2,8 @@
 
 use artifact::{MAJORITY, records};
 use error::{Error, Result, suggestion};
-use learn::tune::{TUNABLE, Tuning, tuned};
-use learn::{Learner, Model, Preset, Settings, catalogue};
+use learn::compose::tune::{TunedModel, Tuning};
+use learn::{LearnerModel, LearnerSettings, Model, Preset, catalogue};
 use pipeline::{Pipeline, TUNED, explain};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -73,7 +73,7 @@ fn words(pipeline: &Pipeline) -> Vec<String> {
         .chain(rankers.iter().map(|preset| preset.name))
         .chain(rankers.iter().any(is_unlearned).then_some(UNLEARNED))
         .map(String::from)
-        .chain(TUNABLE.iter().map(|(family, _)| format!("{family}{TUNED}")))
+        .chain(catalogue::search_starts().iter().map(|start| format!("{}{TUNED}", start.settings.family())))
         .collect()
 }
 
@@ -93,7 +93,7 @@ fn chosen(pipeline: &Pipeline, own: &[Entry]) -> Result<Vec<Definition>> {
         )));
     }
     let named: Vec<_> = asked.iter().flat_map(|word| rankers::choose(word, pipeline)).collect();
-    let is_chosen = |preset: &Preset<Settings>| preset.name == MAJORITY || named.contains(preset);
+    let is_chosen = |preset: &Preset<LearnerSettings>| preset.name == MAJORITY || named.contains(preset);
     let presets = rankers::available(pipeline).into_iter().filter(is_chosen).map(|preset| Definition {
         tasks: is_unlearned(&preset).then(|| rankers::tasks(&preset, pipeline)),
         name: preset.name.into(),
@@ -101,12 +101,12 @@ fn chosen(pipeline: &Pipeline, own: &[Entry]) -> Result<Vec<Definition>> {
         description: Some(preset.description.into()),
         ..Definition::default()
     });
-    let tuned = TUNABLE.iter().filter_map(|&(family, _)| {
+    let tuned = catalogue::search_starts().into_iter().filter_map(|start| {
+        let family = start.settings.family();
         let name = format!("{family}{TUNED}");
         let has_family = || named.iter().any(|preset| preset.settings.family() == family);
-        let start =
-            tuned(family).filter(|_| asked.contains(&name) || (pipeline.train.tune && has_family()))?;
-        Some(Definition {
+        let is_wanted = asked.contains(&name) || (pipeline.train.tune && has_family());
+        is_wanted.then(|| Definition {
             name,
             like: Some(start.name.into()),
             description: Some(format!(
@@ -145,11 +145,8 @@ impl Definition {
             ));
         }
 
-        let family = || {
-            Settings::presets()
-                .into_iter()
-                .filter(|preset| preset.settings.family() == model.settings.family())
-        };
+        let family =
+            || catalogue::presets().into_iter().filter(|preset| preset.settings.family() == model.family());
         let complexity = like.as_ref().map_or_else(
             || family().map(|preset| preset.complexity).max().unwrap_or(0),
             |preset| preset.complexity,
@@ -171,7 +168,7 @@ impl Definition {
         })
     }
 
-    fn model(&self, like: Option<&Preset<Settings>>, pipeline: &Pipeline) -> Result<Model, String> {
+    fn model(&self, like: Option<&Preset<LearnerSettings>>, pipeline: &Pipeline) -> Result<Model, String> {
         let base = match like {
             Some(preset) => serde_json::json!(preset.settings),
             None if self.settings.contains_key("family") => serde_json::json!({}),
@@ -186,20 +183,24 @@ impl Definition {
             pipeline.train.preprocess.clone()
         };
         let mut tune: Option<Tuning> = self.tune.clone().map(parse).transpose()?;
-        let mut model =
-            Model { settings, preprocess: parse(overlaid(shared, &self.preprocess))?, tune: None };
+        let learner = LearnerModel { settings, preprocess: parse(overlaid(shared, &self.preprocess))? };
         // Of the metrics of rows, average precision is the nearest to those of rankings.
         let metric =
             if pipeline.ranks() { Some("average-precision") } else { pipeline.evaluate.metric.as_deref() };
         if let (Some(tuning), Some(metric), Some(given)) = (&mut tune, metric, &self.tune) {
             // A search improves the ranking metric, unless it has its own or cannot compute that one.
-            let ranked = Tuning { metric: metric.into(), ..tuning.clone() };
-            if !given.contains_key("metric") && ranked.check(&model).is_ok() {
-                *tuning = ranked;
+            let ranked = TunedModel {
+                learner: learner.clone(),
+                tuning: Tuning { metric: metric.into(), ..tuning.clone() },
+            };
+            if !given.contains_key("metric") && ranked.check().is_ok() {
+                *tuning = ranked.tuning;
             }
         }
-        model.tune = tune;
-        Ok(model)
+        Ok(match tune {
+            Some(tuning) => Model::Tuned(TunedModel { learner, tuning }),
+            None => Model::Learner(learner),
+        })
     }
 }
 
@@ -207,7 +208,7 @@ fn overlaid(base: Table, changes: &Table) -> Table {
     base.into_iter().chain(changes.clone()).collect()
 }
 
-fn preset(name: &str, pipeline: &Pipeline) -> Result<Preset<Settings>, String> {
+fn preset(name: &str, pipeline: &Pipeline) -> Result<Preset<LearnerSettings>, String> {
     let presets = rankers::available(pipeline);
     let cure = || suggestion(name, presets.iter().map(|preset| preset.name));
     let found = presets.iter().find(|preset| preset.name == name);
@@ -215,7 +216,7 @@ fn preset(name: &str, pipeline: &Pipeline) -> Result<Preset<Settings>, String> {
 }
 
 /// The changes are made in JSON, which unlike TOML can hold a preset's unset settings.
-fn with_changes(mut settings: serde_json::Value, changes: &Table) -> Result<Settings, String> {
+fn with_changes(mut settings: serde_json::Value, changes: &Table) -> Result<LearnerSettings, String> {
     changes.iter().for_each(|(key, value)| settings[key] = serde_json::json!(value));
     serde_json::from_value(settings).map_err(|cause| explain(&serde::de::Error::custom(cause)))
 }
@@ -230,13 +231,13 @@ impl Entry {
     }
 
     pub(crate) fn record(&self) -> records::Model {
-        let facts = catalogue::facts(&self.model.settings);
+        let facts = self.model.facts();
         records::Model {
             model: self.name.clone(),
-            family: self.model.settings.family().into(),
+            family: self.model.family().into(),
             description: self.description.clone(),
             settings: serde_json::json!(self.model).to_string(),
-            probabilities: self.model.settings.gives_probabilities(),
+            probabilities: self.model.gives_probabilities(),
             complexity: self.complexity,
             transparency: facts.transparency.into(),
             incremental: facts.incremental,

@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 use artifact::records::{ColumnRole, Fit, Task, Variant};
 use artifact::{MAIN, NONE, Output, Part, Progress, Record, Run, Split, file_name, hash};
 use error::{Error, Result};
-use learn::{Dataset, Shape};
+use learn::{Dataset, Model, Shape};
 
 use crate::job::{Job, LazyDataset, OpenPart, Shared};
 use crate::{Entry, TaskData, variant};
@@ -45,8 +45,9 @@ impl<'a> Planner<'a> {
     pub fn effort(&self, task: &Task) -> u64 {
         let shape = Shape { rows: task.rows, columns: task.predictors, classes: task.classes.len() };
         let splits = self.split_count(task);
-        let seconds = self.entries_of(task).map(|entry| splits as f64 * entry.model.cost(shape));
-        1 + (1e6 * seconds.map(|seconds| if self.skips(seconds) { 0.0 } else { seconds }).sum::<f64>()) as u64
+        let runs = |entry: &&Entry| self.reason_to_skip(&entry.model, shape, splits as f64).is_none();
+        let seconds = self.entries_of(task).filter(runs).map(|entry| splits as f64 * entry.model.cost(shape));
+        1 + (1e6 * seconds.sum::<f64>()) as u64
     }
 
     /// The jobs that make the task's missing fits: split by split, and the longest first.
@@ -139,9 +140,7 @@ impl<'a> Planner<'a> {
         let columns = data
             .levels
             .iter()
-            .map(|levels| {
-                levels.as_ref().map_or(1, |levels| levels.len().min(learn::preprocess::MOST_LEVELS))
-            })
+            .map(|levels| levels.as_ref().map_or(1, |levels| levels.len().min(learn::preprocess::MAX_LEVELS)))
             .sum();
         let splits = self.split_count(task) as f64;
         let first = self.splits.iter().find(|split| split.task == task.task && split.scheme == MAIN);
@@ -149,14 +148,9 @@ impl<'a> Planner<'a> {
         let shape = Shape { rows, columns, classes: task.classes.len() };
         let candidate = |entry: &'a Entry| {
             let refuse = |cause| Error::input(format!("task `{}`: {cause}", task.task));
-            entry.model.preprocess.check_classes(&task.classes).map_err(refuse)?;
+            entry.model.check_classes(&task.classes).map_err(refuse)?;
             let seconds = entry.model.cost(shape);
-            let skipped = self.skips(seconds * splits).then(|| {
-                format!(
-                    "it would take about {:.0} hours on one core; --insist runs it anyway",
-                    (seconds * splits / 3600.0).ceil()
-                )
-            });
+            let skipped = self.reason_to_skip(&entry.model, shape, splits);
             if let Some(reason) = &skipped {
                 self.run.say(format_args!("train: {} is skipped on {}: {reason}", entry.name, task.task));
             }
@@ -166,8 +160,21 @@ impl<'a> Planner<'a> {
         self.entries_of(task).map(candidate).collect()
     }
 
-    fn skips(&self, seconds: f64) -> bool {
-        seconds > MOST_SECONDS && !self.run.pipeline.train.insist
+    /// Says why a model must not start, if its estimated time or memory is beyond the limit. Neither limit depends on
+    /// the machine, so that all shards agree.
+    fn reason_to_skip(&self, model: &Model, shape: Shape, splits: f64) -> Option<String> {
+        let seconds = model.cost(shape) * splits;
+        let need = if self.run.pipeline.train.insist {
+            return None;
+        } else if seconds > MOST_SECONDS {
+            format!("about {:.0} hours on one core", (seconds / 3600.0).ceil())
+        } else {
+            format!(
+                "about {:.1} GiB of memory for each thread",
+                model.excessive_memory(shape)? / f64::from(1 << 30)
+            )
+        };
+        Some(format!("it would take {need}; --insist runs it anyway"))
     }
 
     fn entries_of(&self, task: &Task) -> impl Iterator<Item = &'a Entry> {
@@ -233,7 +240,7 @@ struct Candidate<'a> {
 
 impl Candidate<'_> {
     fn family(&self) -> &'static str {
-        self.entry.model.settings.family()
+        self.entry.model.family()
     }
 
     fn fit(&self, split: &Fit, split_hash: &str) -> Fit {
@@ -269,7 +276,7 @@ fn pack(drafts: Vec<Draft>, classes: usize) -> Vec<Vec<Draft>> {
             parts.push(Vec::new());
             (seconds, scores) = (0.0, 0);
         }
-        let searches = draft.fits.iter().any(|(entry, _)| entry.model.tune.is_some());
+        let searches = draft.fits.iter().any(|(entry, _)| entry.model.is_tuned());
         seconds += draft.seconds * if searches { SEARCH_ALLOWANCE } else { 1.0 };
         scores += draft.fits.len() * draft.shared.split.test.len() * classes;
         parts.last_mut().expect("there is a part").push(draft);

@@ -1,9 +1,9 @@
 //! The steps of a search as rows of `train/trials`.
 
 use artifact::records::{Fit, Trial};
-use learn::tune::Tuned;
+use learn::compose::tune::SearchResult;
 
-pub(crate) fn records(fit: &Fit, tuned: &Tuned, predictors: &[String]) -> Vec<Trial> {
+pub(crate) fn records(fit: &Fit, tuned: &SearchResult, predictors: &[String]) -> Vec<Trial> {
     let errors = tuned.steps.iter().enumerate().filter_map(|(index, step)| Some((index, step.error?)));
     let minimum = errors.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(index, _)| index);
     let mut least_error = None;

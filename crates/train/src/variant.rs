@@ -37,7 +37,7 @@ fn permuted_labels(data: &Dataset, folds: &[&[u32]], rng: &mut Rng) -> Vec<u32> 
     for fold in folds {
         let mut subjects = BTreeMap::<u32, Vec<usize>>::new();
         for &row in *fold {
-            let subject = data.groups.as_ref().map_or(row, |groups| groups[row as usize]);
+            let subject = data.resampling.groups.as_ref().map_or(row, |groups| groups[row as usize]);
             subjects.entry(subject).or_default().push(row as usize);
         }
         let has_one_label = |rows: &Vec<usize>| rows.iter().all(|&row| labels[row] == labels[rows[0]]);
@@ -64,7 +64,8 @@ mod tests {
     use super::*;
 
     fn permuted(labels: Vec<u32>, groups: Option<Vec<u32>>, folds: &[&[u32]]) -> Vec<u32> {
-        permuted_labels(&Dataset { labels, groups, ..Dataset::default() }, folds, &mut Seed::new(1).rng())
+        let resampling = learn::Resampling { groups, ..Default::default() };
+        permuted_labels(&Dataset { labels, resampling, ..Dataset::default() }, folds, &mut Seed::new(1).rng())
     }
 
     #[test]

@@ -8,17 +8,17 @@ use serde::{Deserialize, Serialize};
 /// This many of the commonest levels are kept however few their rows, as in a tiny table.
 const ALWAYS_KEPT: usize = 10;
 /// Each level is a column for most learners, so their number is bounded.
-pub const MOST_LEVELS: usize = 100;
+pub const MAX_LEVELS: usize = 100;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Levels {
+pub(super) struct LevelEncoder {
     /// The levels with a code of their own, ascending. The code is the index here.
     kept: Vec<u32>,
     /// Whether the training rows had other levels. Those share the next code with unseen ones.
     pooled: bool,
 }
 
-impl Levels {
+impl LevelEncoder {
     pub fn fit(values: impl Iterator<Item = f64>, rare: usize) -> Self {
         let mut counts = BTreeMap::new();
         values
@@ -30,7 +30,7 @@ impl Levels {
             .iter()
             .enumerate()
             .take_while(|&(place, &(_, count))| place < ALWAYS_KEPT || count >= rare);
-        let mut kept: Vec<u32> = common.take(MOST_LEVELS).map(|(_, &(level, _))| level).collect();
+        let mut kept: Vec<u32> = common.take(MAX_LEVELS).map(|(_, &(level, _))| level).collect();
         kept.sort_unstable();
         // A column without any value keeps the pooled level, so that it still has a column.
         Self { pooled: kept.len() < commonest.len() || kept.is_empty(), kept }

@@ -4,7 +4,8 @@ use rand::RngExt;
 use rand_distr::StandardNormal;
 use seed::Seed;
 
-use crate::{Inputs, Matrix, Scaler, Term};
+use crate::{Inputs, Scaler, Term};
+use numeric::Matrix;
 
 /// Pattern reduction: the rows, ascending, that remain of each class. They are evenly spaced from
 /// its most typical row to its least, so the smaller set keeps the spread of the whole.

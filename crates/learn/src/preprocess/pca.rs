@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Matrix, linalg};
+use numeric::Matrix;
+use numeric::linalg;
 
 /// A component with less than this share of the first one's variance is rounding error.
 const NEGLIGIBLE: f64 = 1e-12;

@@ -6,7 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::error::require;
-use crate::{Error, Matrix, Result};
+use crate::{Error, Result};
+use numeric::Matrix;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -16,7 +17,7 @@ pub struct Preprocess {
     /// How many rows lend their values, when `impute` is "knn".
     pub neighbours: usize,
     /// How categories become numbers.
-    pub coding: Coding,
+    pub coding: CategoryCoding,
     /// Beyond a category's ten commonest levels, those with fewer training rows than this are pooled.
     pub rare: usize,
     /// Keep only these predictors, by their places from 0. A search over subsets sets it.
@@ -24,7 +25,7 @@ pub struct Preprocess {
     pub subset: Option<Vec<usize>>,
     /// Keep only this many predictors, the best by `ranking`.
     pub top: Option<usize>,
-    pub ranking: Ranking,
+    pub ranking: FeatureRanking,
     /// Standardise the numbers for every model. The models that need it do so anyway.
     pub standardise: bool,
     /// Replace the numbers by principal components: a count of them, or below 1 the share of the
@@ -47,11 +48,11 @@ impl Default for Preprocess {
         Self {
             impute: Impute::Median,
             neighbours: 5,
-            coding: Coding::OneHot,
+            coding: CategoryCoding::OneHot,
             rare: 5,
             subset: None,
             top: None,
-            ranking: Ranking::Anova,
+            ranking: FeatureRanking::Anova,
             standardise: false,
             pca: None,
             summaries: true,
@@ -76,7 +77,7 @@ pub enum Impute {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-pub enum Coding {
+pub enum CategoryCoding {
     /// A 0/1 column for each level.
     OneHot,
     /// One column that numbers the levels in sorted order.
@@ -85,7 +86,7 @@ pub enum Coding {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-pub enum Ranking {
+pub enum FeatureRanking {
     Anova,
     ChiSquare,
     KruskalWallis,

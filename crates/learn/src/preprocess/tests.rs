@@ -1,9 +1,12 @@
 use rand::RngExt;
 use serde::Deserialize;
 
-use super::*;
+use numeric::Matrix;
 
-const GAP: f64 = f64::NAN;
+use super::*;
+use crate::{Features, Inputs, Seed};
+
+const MISSING: f64 = f64::NAN;
 
 fn fitted(settings: &Preprocess, features: &Features, labels: &[u32]) -> (Preprocessor, Inputs) {
     Preprocessor::fit(settings, features.clone(), labels, Seed::new(1))
@@ -14,8 +17,8 @@ fn number_and_category(rows: &[[f64; 2]]) -> Features {
 }
 
 #[test]
-fn gaps_and_unseen_levels_get_the_training_rows_median_and_mode() {
-    let train = number_and_category(&[[1.0, 7.0], [2.0, 3.0], [10.0, 7.0], [GAP, GAP], [4.0, 7.0]]);
+fn missing_values_and_unseen_levels_get_the_training_rows_median_and_mode() {
+    let train = number_and_category(&[[1.0, 7.0], [2.0, 3.0], [10.0, 7.0], [MISSING, MISSING], [4.0, 7.0]]);
     let (preprocessor, inputs) = fitted(&Preprocess::default(), &train, &[0; 5]);
     assert_eq!(inputs.dense.row(3), [3.0, 0.0, 1.0]);
     assert!(inputs.native().row(3).iter().all(|value| value.is_nan()));
@@ -35,7 +38,7 @@ fn rare_and_unseen_levels_share_a_column() {
 
 #[test]
 fn integer_coding_numbers_the_levels_in_order() {
-    let settings = Preprocess { coding: Coding::Integer, ..Preprocess::default() };
+    let settings = Preprocess { coding: CategoryCoding::Integer, ..Preprocess::default() };
     let (preprocessor, inputs) =
         fitted(&settings, &number_and_category(&[[0.0, 9.0], [0.0, 2.0], [0.0, 5.0]]), &[0; 3]);
     assert_eq!(inputs.dense.column(1).collect::<Vec<_>>(), [2.0, 0.0, 1.0]);
@@ -53,9 +56,13 @@ fn every_ranking_finds_the_two_columns_that_matter() {
         _ => rng.random(),
     });
     let features = Features { categorical: (0..8).map(|j| j == 6).collect(), ..x.into() };
-    for ranking in
-        [Ranking::Anova, Ranking::ChiSquare, Ranking::KruskalWallis, Ranking::Mrmr, Ranking::Relieff]
-    {
+    for ranking in [
+        FeatureRanking::Anova,
+        FeatureRanking::ChiSquare,
+        FeatureRanking::KruskalWallis,
+        FeatureRanking::Mrmr,
+        FeatureRanking::Relieff,
+    ] {
         let (preprocessor, _) =
             fitted(&Preprocess { top: Some(2), ranking, ..Preprocess::default() }, &features, &labels);
         assert_eq!(preprocessor.selected, [2, 6], "{ranking:?}");
@@ -74,7 +81,7 @@ fn mrmr_passes_over_a_copy_that_anova_takes() {
     let selected = |ranking| {
         fitted(&Preprocess { top: Some(2), ranking, ..Preprocess::default() }, &features, &labels).0.selected
     };
-    assert_eq!((selected(Ranking::Anova), selected(Ranking::Mrmr)), (vec![0, 1], vec![0, 2]));
+    assert_eq!((selected(FeatureRanking::Anova), selected(FeatureRanking::Mrmr)), (vec![0, 1], vec![0, 2]));
 }
 
 #[derive(Deserialize)]
@@ -91,7 +98,7 @@ fn imputation_components_and_selection_match_scikit_learn() {
     let cases: Vec<Case> =
         serde_json::from_str(include_str!("../../tests/fixtures/preprocess.json")).unwrap();
     let features = |rows: &[Vec<Option<f64>>]| {
-        Matrix::from_fn(rows.len(), rows[0].len(), |i, j| rows[i][j].unwrap_or(GAP)).into()
+        Matrix::from_fn(rows.len(), rows[0].len(), |i, j| rows[i][j].unwrap_or(MISSING)).into()
     };
     for Case { settings, train, labels, test, expected } in cases {
         let found = fitted(&settings, &features(&train), &labels).0.apply(features(&test)).dense;

@@ -2,9 +2,9 @@
 
 use artifact::records::{Importance, Verdict};
 use artifact::{MAJORITY, Split};
-use learn::majority::Majority;
+use learn::models::baseline::Majority;
 use learn::preprocess::{Meaning, Preprocess};
-use learn::{Dataset, Features, Model, Settings, Trained};
+use learn::{Dataset, Features, LearnerModel, LearnerSettings, Trained};
 use rand::seq::{IndexedRandom, SliceRandom};
 use rayon::prelude::*;
 use stats::describe::Summary;
@@ -96,15 +96,19 @@ impl Refit<'_> {
         }
         let top = (MOST_COLUMNS * WIDE / self.data.predictors.len()).clamp(FEWEST_COLUMNS, MOST_COLUMNS);
         let preprocess = Preprocess { top: Some(top), ..Preprocess::default() };
-        let screen = Model { preprocess, ..Settings::Majority(Majority::default()).into() };
+        let screen = LearnerModel { preprocess, settings: LearnerSettings::Majority(Majority::default()) };
         let rows = self.training_rows(self.folds[0]);
         let rows: Vec<u32> = rows.sample(&mut self.seed.child("screen").rng(), ROWS[1]).copied().collect();
         let column = |meaning| match meaning {
             Meaning::Value { column } | Meaning::Level { column, .. } => Some(column),
             Meaning::Component(_) => None,
         };
-        let mut columns: Vec<_> =
-            self.fit(&screen, &rows)?.preprocessor.meanings().into_iter().filter_map(column).collect();
+        let mut columns: Vec<_> = self.fit(&screen.into(), &rows)?.learners()[0]
+            .preprocessor
+            .meanings()
+            .into_iter()
+            .filter_map(column)
+            .collect();
         columns.dedup();
         Ok(columns)
     }
@@ -184,7 +188,7 @@ impl HeldOut {
                 for (class, scores) in predicted.scores.iter_mut().enumerate() {
                     scores.extend(own.clone().map(|row| prediction.scores.row(row)[class]));
                 }
-                predicted.probabilities = trained.probabilities;
+                predicted.probabilities = trained.gives_probabilities();
             }
         }
         Ok(all)

@@ -7,7 +7,7 @@ use artifact::{MAIN, NONE};
 use error::{Error, Result};
 use frame::transform::{self, name_in_file, name_in_run};
 use frame::{Kind, Values};
-use learn::{Learner, Matrix};
+use learn::Matrix;
 use predict::{Calibration, Predictor, SavedModel};
 use rand::seq::SliceRandom;
 
@@ -21,7 +21,7 @@ impl Refit<'_> {
     pub(super) fn save(&self, entry: &Entry) -> Result<SavedModel> {
         let (task, pipeline) = (self.task, &self.run.pipeline);
         let trained = self.fit(&entry.model, &self.rows()).map_err(|cause| self.unfit(entry, &cause))?;
-        let has_margins = !entry.model.settings.gives_probabilities();
+        let has_margins = !entry.model.gives_probabilities();
         let plan = pipeline.tasks().into_iter().find(|plan| plan.name == task.task).unwrap_or_default();
         let source = pipeline.table.iter().find(|source| source.name() == task.task);
 

@@ -1,9 +1,9 @@
 //! The tree and the logistic regression that tie with the winner, in the user's own columns and units.
 
 use artifact::records::{Coefficient, TreeNode, Verdict};
-use learn::preprocess::{Meaning, Preprocess};
-use learn::tree::Branch;
-use learn::{Fit, Model, Trained, argmax};
+use learn::models::trees::Branch;
+use learn::preprocess::Meaning;
+use learn::{LearnerFit, TrainedLearner, argmax};
 
 use super::Refit;
 use crate::Entry;
@@ -19,14 +19,15 @@ impl Refit<'_> {
     ) -> (Vec<Coefficient>, Vec<TreeNode>) {
         let simplest = |family: &str| {
             let tied = entries.iter().filter(|entry| verdict.tied.contains(&entry.name));
-            let entry = tied
-                .filter(|entry| entry.model.settings.family() == family)
-                .min_by_key(|entry| entry.complexity)?;
+            let entry =
+                tied.filter(|entry| entry.model.family() == family).min_by_key(|entry| entry.complexity)?;
             // Both families scale for themselves or not at all, so this only brings back the columns' units.
-            let standardise = entry.model.preprocess.standardise && entry.model.preprocess.pca.is_some();
-            let preprocess = Preprocess { standardise, ..entry.model.preprocess.clone() };
-            let trained = self.fit(&Model { preprocess, ..entry.model.clone() }, &self.rows()).ok()?;
-            Some((entry.name.as_str(), trained))
+            let mut model = entry.model.clone();
+            for learner in model.learners_mut() {
+                learner.preprocess.standardise &= learner.preprocess.pca.is_some();
+            }
+            let trained = self.fit(&model, &self.rows()).ok()?;
+            Some((entry.name.as_str(), trained.learners().pop()?.clone()))
         };
         let (coefficients, nodes) = rayon::join(
             || simplest("logistic").map(|(name, trained)| self.coefficients(name, &trained)),
@@ -35,10 +36,16 @@ impl Refit<'_> {
         (coefficients.unwrap_or_default(), nodes.unwrap_or_default())
     }
 
-    fn coefficients(&self, model: &str, trained: &Trained) -> Vec<Coefficient> {
-        let Fit::Logistic(fit) = &trained.fit else { return Vec::new() };
-        let linear = fit.coefficients();
-        let terms = trained.preprocessor.meanings().into_iter().map(|meaning| self.term(meaning, "="));
+    fn coefficients(&self, model: &str, trained: &TrainedLearner) -> Vec<Coefficient> {
+        let LearnerFit::Logistic(fit) = &trained.fit else { return Vec::new() };
+        let (mut linear, meanings) = (fit.coefficients(), trained.preprocessor.meanings());
+        for weights in linear.weights.iter_rows_mut() {
+            weights
+                .iter_mut()
+                .zip(&meanings)
+                .for_each(|(weight, &meaning)| *weight /= trained.preprocessor.unit(meaning));
+        }
+        let terms = meanings.into_iter().map(|meaning| self.term(meaning, "="));
         let terms: Vec<_> = std::iter::once("(intercept)".into()).chain(terms).collect();
         let mut coefficients = Vec::new();
         for (output, (weights, intercept)) in linear.weights.iter_rows().zip(&linear.intercepts).enumerate() {
@@ -65,8 +72,8 @@ impl Refit<'_> {
         coefficients
     }
 
-    fn nodes(&self, model: &str, trained: &Trained) -> Vec<TreeNode> {
-        let Fit::Tree(tree) = &trained.fit else { return Vec::new() };
+    fn nodes(&self, model: &str, trained: &TrainedLearner) -> Vec<TreeNode> {
+        let LearnerFit::Tree(tree) = &trained.fit else { return Vec::new() };
         if tree.nodes().len() > MOST_NODES {
             return Vec::new();
         }
@@ -84,8 +91,10 @@ impl Refit<'_> {
                 rows: node.rows as usize,
                 leaf: node.branch.is_none(),
             });
-            if let Some(Branch { column, cut, children }) = node.branch {
-                let sides = children.into_iter().zip(self.conditions(meanings[column as usize], cut));
+            if let Some(Branch { column, threshold, children }) = node.branch {
+                let meaning = meanings[column as usize];
+                let cut = threshold * trained.preprocessor.unit(meaning);
+                let sides = children.into_iter().zip(self.conditions(meaning, cut));
                 pending.extend(
                     sides.rev().map(|(child, condition)| (child as usize, depth + 1, Some(condition))),
                 );
@@ -101,6 +110,12 @@ impl Refit<'_> {
         }
         // Six digits hide the rounding error of a midpoint.
         let cut: f64 = format!("{cut:.5e}").parse().expect("a number reads back");
+        // Written out in full, an extreme value would take hundreds of digits.
+        let cut = if cut == 0.0 || (1e-20..1e20).contains(&cut.abs()) {
+            format!("{cut}")
+        } else {
+            format!("{cut:e}")
+        };
         ["<", "≥"].map(|relation| format!("{} {relation} {cut}", self.term(meaning, "=")))
     }
 
@@ -121,7 +136,7 @@ impl Refit<'_> {
         }
     }
 
-    fn class(&self, trained: &Trained, own: usize) -> &String {
+    fn class(&self, trained: &TrainedLearner, own: usize) -> &String {
         &self.task.classes[trained.classes()[own] as usize]
     }
 }
