@@ -90,7 +90,7 @@ fn a_flag_finds_a_column_in_any_letter_case_and_with_a_comma_in_its_name() {
             scratch
                 .read::<ColumnRole>("r")
                 .iter()
-                .any(|found| found.column == "bill, mm" && found.role == "dropped")
+                .any(|found| found.column == "bill, mm" && !found.is_predictor())
         );
         assert!(scratch.read::<Subgroup>("r").iter().any(|found| found.column == "Sex"));
     }

@@ -1,9 +1,7 @@
 //! Kills, full disks, rival runs and shards all end in the results of one undisturbed run.
 
 use std::process::Stdio;
-use std::time::Instant;
-
-use rand::RngExt;
+use std::time::Duration;
 
 use crate::Scratch;
 use crate::stages::results;
@@ -22,26 +20,35 @@ fn with_undisturbed_run() -> Scratch {
     scratch
 }
 
+/// Starts a run, and kills it as soon as the file or folder `sign` appears. Returns whether the kill came before
+/// the run's end.
+fn kill_at(scratch: &Scratch, folder: &str, sign: &str) -> bool {
+    let mut command = scratch.command(&format!("run study.toml --threads 1 --out {folder}"));
+    let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    while !scratch.path(folder).join(sign).exists() && child.try_wait().unwrap().is_none() {
+        std::thread::sleep(Duration::from_micros(200));
+    }
+    child.kill().and_then(|()| child.wait()).unwrap();
+    !scratch.path(folder).join("provenance/report.parquet").exists()
+}
+
 #[test]
-fn a_run_killed_at_any_moment_resumes_to_the_same_results() {
-    let start = Instant::now();
+fn a_run_killed_in_any_stage_resumes_to_the_same_results() {
     let scratch = with_undisturbed_run();
-    let (whole_run, mut rng) = (start.elapsed(), seed::Seed::new(1).rng());
-    for attempt in 0..4 {
-        let run = format!("run study.toml --out killed-{attempt}");
-        for _ in 0..3 {
-            let mut child =
-                scratch.command(&run).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
-            std::thread::sleep(whole_run.mul_f64(rng.random_range(0.0..0.6)));
-            child.kill().and_then(|()| child.wait()).unwrap();
-        }
-        scratch.run(&run);
-        assert!(results(&scratch, &format!("killed-{attempt}")) == results(&scratch, "calm"));
+    let signs = ["gen", "featurize", "train/predictions", "train/fits", "evaluate"];
+    let mut landed = 0;
+    for (attempt, sign) in signs.into_iter().enumerate() {
+        let folder = format!("killed-{attempt}");
+        landed += usize::from(kill_at(&scratch, &folder, sign));
+        scratch.run(&format!("run study.toml --out {folder}"));
+        assert!(results(&scratch, &folder) == results(&scratch, "calm"), "{sign}");
         assert_eq!(
-            std::fs::read_dir(scratch.path(&format!("killed-{attempt}/provenance/partial"))).unwrap().count(),
+            std::fs::read_dir(scratch.path(&format!("{folder}/provenance/partial"))).unwrap().count(),
             0
         );
     }
+    // On a busy machine a run may slip through to its end, but not most of them.
+    assert!(landed >= 3, "only {landed} kills came in mid-run");
 }
 
 /// A limit on the size of a file makes a write fail halfway, as a full disk does.
@@ -85,6 +92,10 @@ fn shards_add_up_to_the_whole_and_a_missing_one_is_named() {
         scope.spawn(|| scratch.run("train study.toml --shard 1/3"));
         scope.spawn(|| scratch.run("train study.toml --shard 3/3"));
     });
+    assert_eq!(
+        std::fs::read_dir(scratch.path("runs/study/provenance/written-by-shards")).unwrap().count(),
+        2
+    );
     scratch.refuses("evaluate study.toml", &["shards 2/3;"]);
     scratch.run("train study.toml --shard 2/3");
     scratch.run("evaluate study.toml");

@@ -4,6 +4,7 @@ mod command_line;
 mod faults;
 mod released;
 mod retrieval;
+mod safety;
 mod stages;
 mod statistics;
 mod studies;

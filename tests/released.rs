@@ -36,7 +36,7 @@ fn every_format_has_a_frozen_run_that_opens_whole() {
         );
         assert!(run.read::<Verdict>().unwrap()[0].beats_chance);
         assert!(!run.read::<Score>().unwrap().is_empty() && !run.read::<Comparison>().unwrap().is_empty());
-        assert!(report::terminal(&run, false).unwrap().contains("leads"));
+        assert!(bakeoff::digest(&run).unwrap().paragraphs[0].contains("leads"));
         assert_predicts(&folder.join("run"), &folder.join("penguins.csv"), &folder.join("run.csv"));
         let scratch = Scratch::new();
         let mut refit = scratch.command("predict --model tree-coarse --out now.csv");

@@ -1,15 +1,13 @@
 //! The studies, in small.
 
 use artifact::records::{Comparison, Published, Score, Truth};
-use pipeline::Pipeline;
 
 use crate::{Scratch, shipped};
 
 #[test]
 fn every_shipped_pipeline_is_valid() {
     for file in std::fs::read_dir(shipped("pipelines")).unwrap() {
-        let pipeline = Pipeline::load(&file.unwrap().path()).unwrap();
-        train::check(&pipeline).and(evaluate::check(&pipeline)).unwrap();
+        let pipeline = bakeoff::Request::load(&file.unwrap().path()).unwrap().pipeline;
         assert!(pipeline.inputs().iter().all(|input| input.exists()), "{}", pipeline.name);
     }
 }

@@ -33,7 +33,7 @@ fn tuning_on_noise_stays_at_chance_though_its_inner_error_does_not() {
             format!("{},{},{},{}\n", rng.random::<f32>(), rng.random::<f32>(), rng.random::<f32>(), row % 2)
         });
         scratch.write("noise.csv", &format!("a,b,c,y\n{}", rows.collect::<String>()));
-        scratch.run("compare noise.csv --target y --models knn-tuned --repeats 1");
+        scratch.run("compare noise.csv --target y --models knn-tuned --repeats 1 --force");
         outer.push(score(&scratch, "runs/noise", "knn-tuned"));
         inner.extend(
             scratch

@@ -17,7 +17,7 @@ pub(crate) fn to_batch(table: &Table) -> RecordBatch {
 
 pub(crate) fn to_batch_with(table: &Table, is_integer: impl Fn(usize) -> bool) -> RecordBatch {
     let columns = table.columns.iter().enumerate();
-    crate::cell::batch(columns.map(|(j, column)| (&column.name, to_array(&column.values, is_integer(j)))))
+    batch(columns.map(|(j, column)| (&column.name, to_array(&column.values, is_integer(j)))))
 }
 
 pub(crate) fn from_batch(batch: &RecordBatch) -> Result<Table, String> {
@@ -91,4 +91,10 @@ pub(crate) fn integer_runs(runs: impl Iterator<Item = (usize, usize)>) -> ArrayR
 
 pub(crate) fn integers(values: impl Iterator<Item = u32>) -> ArrayRef {
     Arc::new(Int64Array::from_iter_values(values.map(i64::from)))
+}
+
+/// Columns of equal length as a batch.
+pub(crate) fn batch<N: AsRef<str>>(columns: impl IntoIterator<Item = (N, ArrayRef)>) -> RecordBatch {
+    RecordBatch::try_from_iter_with_nullable(columns.into_iter().map(|(name, array)| (name, array, true)))
+        .expect("columns have equal lengths")
 }

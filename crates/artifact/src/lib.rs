@@ -1,32 +1,35 @@
-//! The files between bakeoff's stages: schemas, atomic writes, provenance and pipeline settings.
+//! The run folder: the files between bakeoff's stages, their records, and how they are kept whole.
 //!
-//! A stage is a function `fn(&Run, &Output) -> Result<()>`. It reads earlier stages through the
-//! [`Run`], writes through the [`Output`], and is started by [`Run::execute`], which skips it when
-//! its hash still holds.
+//! A stage is a function `fn(&StageRun<Settings>, &Output) -> Result<()>`. It sees only its own view of the
+//! settings, reads earlier stages through the [`Folder`], writes through the [`Output`], and is started by
+//! [`Run::execute`], which skips it while its hash still holds.
 
 mod arrays;
-mod cell;
+mod atomic;
 mod file_name;
+mod folder;
 mod ledger;
+mod lock;
 mod output;
 mod own_pipeline;
 mod parquet_file;
 mod predictions;
-mod progress;
 mod provenance;
+mod record;
 pub mod records;
 mod run;
 mod shards;
 mod splits;
 
-pub use cell::Record;
+pub use atomic::write_atomically;
 pub use file_name::file_name;
-pub use output::{Output, write_atomically, write_parquet};
-pub use parquet_file::FORMAT_VERSION;
+pub use folder::{Folder, Options};
+pub use output::Output;
+pub use parquet_file::{FORMAT_VERSION, column_names, read_records, write_parquet};
 pub use predictions::{Part, Predictions};
-pub use progress::{Progress, say};
 pub use provenance::{hash, table_hash};
-pub use run::{Options, Run, read_records};
+pub use record::Record;
+pub use run::{Attachment, Run, StageRun};
 pub use shards::Shard;
 pub use splits::Split;
 
@@ -36,5 +39,5 @@ pub const MAIN: &str = "main";
 pub const EXTERNAL: &str = "external";
 /// The variant that leaves the data as they are.
 pub const NONE: &str = "none";
-/// The baseline that every run includes.
-pub const MAJORITY: &str = "majority";
+/// A count, a score or a summary of fewer rows than this could point to a person, so no report shows it.
+pub const MIN_GROUP_ROWS: usize = 5;

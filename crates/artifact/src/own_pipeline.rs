@@ -18,7 +18,7 @@ impl Run {
         {
             let copy = format!("pipeline-edited-{}.toml", &hash(&edited)[..8]);
             self.write_text(&copy, &edited)?;
-            self.say(format_args!("your edited {NAME} is now {}", self.path(&copy).display()));
+            self.note(format_args!("your edited {NAME} is now {}", self.path(&copy).display()));
         }
         self.write_text(NAME, &sealed(&self.pipeline.to_toml()?))
     }

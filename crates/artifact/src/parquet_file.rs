@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::fs::File;
+use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -9,6 +10,7 @@ use arrow_array::RecordBatch;
 use arrow_array::cast::AsArray;
 use arrow_array::types::Float64Type;
 use arrow_schema::{DataType, Field, Schema};
+use frame::Table;
 use parquet::arrow::arrow_reader::{
     ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder,
 };
@@ -19,6 +21,8 @@ use parquet::errors::ParquetError;
 use parquet::file::metadata::KeyValue;
 use parquet::file::properties::{EnabledStatistics, WriterProperties};
 use rayon::prelude::*;
+
+use crate::{Record, arrays};
 
 use error::{Error, Result};
 
@@ -74,6 +78,17 @@ pub(crate) fn write(
     writer.close().map(drop)
 }
 
+/// Writes a Parquet file of at least one table, each a row group, outside any run. The tables must
+/// agree on types, so only the columns that `integers` marks are stored as integers.
+pub fn write_parquet(
+    file: &mut File,
+    tables: impl IntoIterator<Item = Table>,
+    integers: &[bool],
+) -> io::Result<()> {
+    let to_batch = |table: Table| arrays::to_batch_with(&table, |column| integers.get(column) == Some(&true));
+    Ok(write(file, tables.into_iter().map(to_batch), &[])?)
+}
+
 /// Judged by a sample from all along them.
 fn never_repeat(numbers: &[f64]) -> bool {
     const SAMPLE: usize = 256;
@@ -81,34 +96,72 @@ fn never_repeat(numbers: &[f64]) -> bool {
     10 * sample.map(|number| number.to_bits()).collect::<HashSet<_>>().len() > 9 * SAMPLE
 }
 
-/// How text columns arrive.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Text {
-    Plain,
-    /// As `Dictionary(Int32, Utf8)`, which spares a copy of each repeated value.
-    Coded,
+/// The records of one file, in a run folder or out of it.
+pub fn read_records<R: Record>(path: &Path) -> Result<Vec<R>> {
+    let reader = Reader::open(path)?;
+    let mut records = Vec::new();
+    // Each row group is a batch of its own, since a batch holds at most 2 GiB of text or bytes in a column.
+    for group in 0..reader.metadata.metadata().num_row_groups() {
+        let batch = reader.read(Some(group), |_| true)?;
+        records.extend(R::from_batch(&batch).map_err(|cause| Error::damaged(path, cause))?);
+    }
+    if reader.format == 1 {
+        records.iter_mut().for_each(R::upgrade_from_format_1);
+    }
+    Ok(records)
 }
 
-/// Reads the columns that `wanted` accepts, as one batch.
-pub(crate) fn read(path: &Path, text: Text, wanted: impl Fn(&str) -> bool) -> Result<RecordBatch> {
-    let damaged = |cause: ParquetError| Error::damaged(path, cause);
-    let file = File::open(path).map_err(|cause| Error::damaged(path, cause))?;
-    let mut metadata = ArrowReaderMetadata::load(&file, ArrowReaderOptions::new()).map_err(damaged)?;
-    check_format(path, &metadata)?;
-    if text == Text::Coded {
-        let options = ArrowReaderOptions::new().with_schema(Arc::new(with_coded_text(metadata.schema())));
-        metadata = ArrowReaderMetadata::try_new(metadata.metadata().clone(), options).map_err(damaged)?;
+/// The names of the columns of a file that bakeoff wrote.
+pub fn column_names(path: &Path) -> Result<Vec<String>> {
+    Ok(Reader::open(path)?.metadata.schema().fields().iter().map(|field| field.name().clone()).collect())
+}
+
+/// The columns that `wanted` accepts, as one batch. Text arrives as `Dictionary(Int32, Utf8)`, which spares a
+/// copy of each repeated value.
+pub(crate) fn read_columns(path: &Path, wanted: impl Fn(&str) -> bool) -> Result<RecordBatch> {
+    let mut reader = Reader::open(path)?;
+    let options = ArrowReaderOptions::new().with_schema(Arc::new(with_coded_text(reader.metadata.schema())));
+    reader.metadata = ArrowReaderMetadata::try_new(reader.metadata.metadata().clone(), options)
+        .map_err(|cause| Error::damaged(path, cause))?;
+    reader.read(None, wanted)
+}
+
+/// A file that bakeoff wrote, in a format that this version reads.
+struct Reader<'a> {
+    path: &'a Path,
+    file: File,
+    metadata: ArrowReaderMetadata,
+    format: u32,
+}
+
+impl<'a> Reader<'a> {
+    fn open(path: &'a Path) -> Result<Self> {
+        let file = File::open(path).map_err(|cause| Error::damaged(path, cause))?;
+        let metadata = ArrowReaderMetadata::load(&file, ArrowReaderOptions::new())
+            .map_err(|cause| Error::damaged(path, cause))?;
+        Ok(Self { format: format_of(path, &metadata)?, path, file, metadata })
     }
-    let rows = metadata.metadata().file_metadata().num_rows().max(1) as usize;
-    let fields = metadata.schema().fields().iter().enumerate();
-    let roots: Vec<_> = fields.filter(|(_, field)| wanted(field.name())).map(|(index, _)| index).collect();
-    let empty = metadata.schema().project(&roots).map_err(|cause| Error::damaged(path, cause))?;
-    let mask = ProjectionMask::roots(metadata.parquet_schema(), roots);
-    let builder = ParquetRecordBatchReaderBuilder::new_with_metadata(file, metadata);
-    let batch = builder.with_projection(mask).with_batch_size(rows).build().map_err(damaged)?.next();
-    batch
-        .unwrap_or_else(|| Ok(RecordBatch::new_empty(Arc::new(empty))))
-        .map_err(|cause| Error::damaged(path, cause))
+
+    /// One row group, or else all, as one batch.
+    fn read(&self, group: Option<usize>, wanted: impl Fn(&str) -> bool) -> Result<RecordBatch> {
+        let fields = self.metadata.schema().fields().iter().enumerate();
+        let roots: Vec<_> =
+            fields.filter(|(_, field)| wanted(field.name())).map(|(index, _)| index).collect();
+        let attempt = || -> Result<RecordBatch, ParquetError> {
+            let schema = Arc::new(self.metadata.schema().project(&roots)?);
+            let mut builder = ParquetRecordBatchReaderBuilder::new_with_metadata(
+                self.file.try_clone()?,
+                self.metadata.clone(),
+            )
+            .with_projection(ProjectionMask::roots(self.metadata.parquet_schema(), roots))
+            .with_batch_size(self.metadata.metadata().file_metadata().num_rows().max(1) as usize);
+            if let Some(group) = group {
+                builder = builder.with_row_groups(vec![group]);
+            }
+            Ok(builder.build()?.next().unwrap_or_else(|| Ok(RecordBatch::new_empty(schema)))?)
+        };
+        attempt().map_err(|cause| Error::damaged(self.path, cause))
+    }
 }
 
 fn with_coded_text(schema: &Schema) -> Schema {
@@ -120,9 +173,9 @@ fn with_coded_text(schema: &Schema) -> Schema {
     Schema::new(schema.fields().iter().map(|field| recode(field)).collect::<Vec<_>>())
 }
 
-fn check_format(path: &Path, metadata: &ArrowReaderMetadata) -> Result<()> {
+fn format_of(path: &Path, metadata: &ArrowReaderMetadata) -> Result<u32> {
     match metadata.schema().metadata().get(FORMAT_KEY).and_then(|version| version.parse::<u32>().ok()) {
-        Some(version) if version <= FORMAT_VERSION => Ok(()),
+        Some(version) if version <= FORMAT_VERSION => Ok(version),
         Some(version) => Err(Error::input(format!(
             "{} has format {version}, and this bakeoff reads up to format {FORMAT_VERSION}; install a newer bakeoff",
             path.display()

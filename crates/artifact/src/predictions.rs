@@ -5,10 +5,10 @@ use std::sync::Arc;
 use arrow_array::{ArrayRef, Float64Array, Int32Array};
 use rayon::prelude::*;
 
+use crate::arrays::batch;
 use crate::arrays::{coded_text, integer_runs, integers, text_runs};
-use crate::cell::batch;
 use crate::records::{Fit, Task, Trial};
-use crate::{Output, Record, Run, file_name};
+use crate::{Folder, Output, Record, file_name};
 use error::{Error, Result};
 use frame::{MISSING, ROW};
 
@@ -38,6 +38,11 @@ impl Part {
     /// The part that a file of fits belongs to.
     pub fn of(path: &str) -> Option<Self> {
         Some(Self(path.strip_prefix(Fit::PATH)?.strip_prefix('/')?.to_owned()))
+    }
+
+    /// Whether a path is that of a file of some part.
+    pub(crate) fn is_part_file(path: &str) -> bool {
+        [FOLDER, Fit::PATH, Trial::PATH].iter().any(|folder| std::path::Path::new(path).starts_with(folder))
     }
 
     /// This part's file of records of one type.
@@ -106,12 +111,15 @@ impl Output<'_> {
     }
 }
 
-impl Run {
-    /// The fits of a part, if its files can be read and agree.
+impl Folder {
+    /// The fits of a part, if all its files are as they were written.
     pub fn whole_part(&self, part: &Part) -> Option<Vec<Fit>> {
-        let fits: Vec<Fit> = self.read_from(&part.path::<Fit>()).ok()?;
-        let rows = self.read_columns(&part.predictions_path(), |name| name == ROW).ok()?.rows();
-        (rows == fits.iter().map(|fit| fit.test_rows).sum::<usize>()).then_some(fits)
+        let mut others = self.ledger.files(&part.path::<Trial>());
+        others.push(part.predictions_path());
+        others
+            .iter()
+            .all(|path| self.ledger.is_intact(path))
+            .then(|| self.read_from(&part.path::<Fit>()).ok())?
     }
 
     /// The predictions of the task's fits that `wanted` accepts, ordered by scheme, variant, model,

@@ -1,4 +1,4 @@
-//! The stages, and the hash of the inputs and settings that each one's files come from.
+//! The hashes of the inputs and settings that each stage's files come from.
 
 use std::fs::File;
 use std::path::Path;
@@ -8,7 +8,7 @@ use pipeline::Stage;
 use serde::Serialize;
 
 use crate::FORMAT_VERSION;
-use crate::cell::record;
+use crate::record::record;
 use error::{Error, Result};
 use pipeline::Pipeline;
 
@@ -17,7 +17,10 @@ record! {
     Written in "provenance" {
         path: String,
         bytes: usize,
+        /// Of the inputs and settings that the stage ran with.
         hash: String,
+        /// Of the contents of the user's files alone.
+        inputs: String,
     }
 }
 
@@ -39,24 +42,41 @@ pub fn table_hash(table: &Table) -> String {
     hash(&hashes.collect::<Vec<_>>())
 }
 
-/// Each stage's hash, in order. Each covers the one before, and only the settings that the stage
-/// reads: a new significance level leaves gen, featurize and train alone.
-pub(crate) fn stage_hashes(pipeline: &Pipeline) -> Result<Vec<String>> {
-    let collections = pipeline.collection.iter().map(|source| source.files()).collect::<Result<Vec<_>>>()?;
-    let files = pipeline.inputs().into_iter().chain(collections.iter().flatten().map(|path| path.as_path()));
-    let inputs = files.map(content_hash).collect::<Result<Vec<_>>>()?;
-    let mut previous = hash(&(FORMAT_VERSION, env!("CARGO_PKG_VERSION"), pipeline.seed, inputs));
-    let chain = Stage::ALL.map(|stage| {
-        previous = hash(&(&previous, stage.name(), pipeline.settings_of(stage)));
-        previous.clone()
-    });
-    Ok(chain.into())
+/// What the files of each stage depend on.
+pub(crate) struct Hashes {
+    /// Of the contents of the user's files.
+    pub inputs: String,
+    stages: [String; Stage::ALL.len()],
 }
 
-pub(crate) fn content_hash(path: &Path) -> Result<String> {
-    let mut hasher = blake3::Hasher::new();
-    File::open(path)
-        .and_then(|file| hasher.update_reader(file).map(drop))
-        .map_err(|cause| Error::input(format!("cannot read {}: {cause}; check the path", path.display())))?;
-    Ok(hasher.finalize().to_hex()[..32].to_owned())
+impl Hashes {
+    /// Each stage's hash covers the one before, and the stage's own view of the settings. So a new significance
+    /// level leaves gen, featurize and train alone.
+    pub fn new(pipeline: &Pipeline) -> Result<Self> {
+        let collections =
+            pipeline.collection.iter().map(|source| source.files()).collect::<Result<Vec<_>>>()?;
+        let files =
+            pipeline.inputs().into_iter().chain(collections.iter().flatten().map(|path| path.as_path()));
+        let inputs = hash(&files.map(content_hash).collect::<Result<Vec<_>>>()?);
+        let mut previous = hash(&(FORMAT_VERSION, env!("CARGO_PKG_VERSION"), pipeline.seed, &inputs));
+        let stages = pipeline.views_as_json().map(|settings| {
+            previous = hash(&(&previous, settings));
+            previous.clone()
+        });
+        Ok(Self { inputs, stages })
+    }
+
+    pub fn of(&self, stage: Stage) -> &str {
+        &self.stages[stage as usize]
+    }
+}
+
+fn content_hash(path: &Path) -> Result<String> {
+    checksum(path)
+        .map_err(|cause| Error::input(format!("cannot read {}: {cause}; check the path", path.display())))
+}
+
+/// 128 bits of BLAKE3 over a file's bytes, in hexadecimal.
+pub(crate) fn checksum(path: &Path) -> std::io::Result<String> {
+    Ok(blake3::Hasher::new().update_reader(File::open(path)?)?.finalize().to_hex()[..32].to_owned())
 }

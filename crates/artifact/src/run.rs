@@ -1,240 +1,186 @@
-//! A run folder: opening it, reading its finished stages, and running a stage unless it is up to date.
+//! A pipeline in its run folder: running a stage unless it is up to date, and undoing a refused command.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::ops::Deref;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 use std::time::Instant;
 
-use seed::Seed;
-
-use crate::ledger::{self, Ledger};
-use crate::output::SCRATCH;
-use crate::parquet_file::{self, Text};
-use crate::provenance::{Written, stage_hashes};
-use crate::{Output, Progress, Record, Shard};
 use error::{Error, Result};
-use frame::Table;
-use pipeline::{Pipeline, Stage};
+use pipeline::{Pipeline, Stage, StageSettings};
+
+use crate::provenance::{Hashes, Written};
+use crate::{Folder, Options, Output, Part, file_name, ledger, lock};
 
 /// The pipeline as it was last run, with flags applied and paths made absolute.
 const RESOLVED: &str = "provenance/pipeline.toml";
+/// Where the inputs that are no files of their own are kept.
+const ATTACHMENTS: &str = "input";
 
-/// How to go about a run. None of these changes a result.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Options {
-    pub force: bool,
-    pub quiet: bool,
-    /// Bytes that caches and buffers may take in all.
-    pub memory: usize,
-    /// Set when this process is one of several that train at once.
-    pub shard: Option<Shard>,
-}
-
+/// A pipeline and its folder.
 pub struct Run {
     pub pipeline: Pipeline,
-    pub options: Options,
-    folder: PathBuf,
-    pub(crate) ledger: Ledger,
-    /// Each stage's hash. A run that is only read has none, and takes its stages as they are.
-    hashes: Option<Vec<String>>,
-    /// The manifests of the stages that were found finished.
-    manifests: Mutex<[Option<Vec<Written>>; Stage::ALL.len()]>,
+    folder: Folder,
     _lock: Option<File>,
 }
 
+/// What a stage sees of a run: the files, and only those settings that its hash covers.
+pub struct StageRun<'a, S> {
+    pub settings: S,
+    folder: &'a Folder,
+}
+
+/// An input that is no file of its own, such as a table in memory. A copy is kept in the run folder, so that the
+/// run can be repeated and resumed like any other.
+pub struct Attachment<'a> {
+    /// The path that stands for it in the pipeline.
+    pub placeholder: PathBuf,
+    /// Writes the copy.
+    pub write: WriteFile<'a>,
+}
+
+type WriteFile<'a> = Box<dyn FnOnce(&mut File) -> io::Result<()> + Send + 'a>;
+
 impl Run {
     /// Opens or makes the folder in which `pipeline` runs, once no other process is at work there.
-    pub fn create(folder: &Path, pipeline: Pipeline, options: Options) -> Result<Self> {
-        let hashes = stage_hashes(&pipeline)?;
-        let scratch = folder.join(SCRATCH);
-        fs::create_dir_all(&scratch).map_err(|cause| {
-            Error::input(format!(
-                "cannot make {}: {cause}; choose another folder with --out",
-                folder.display()
-            ))
-        })?;
-        let lock = lock(folder, options)?;
-        if options.shard.is_none() {
-            let partials = fs::read_dir(&scratch).map_err(|cause| Error::write(&scratch, cause))?;
-            partials.flatten().try_for_each(|entry| ledger::remove(&entry.path()))?;
+    pub fn create(
+        root: &Path,
+        pipeline: Pipeline,
+        attachments: Vec<Attachment>,
+        options: Options,
+    ) -> Result<Self> {
+        let lock = lock::acquire(root, &options)?;
+        let mut run =
+            Self { folder: Folder::new(root, pipeline.seed, options)?, pipeline, _lock: Some(lock) };
+        if run.options.shard.is_none() {
+            run.ledger.tidy()?;
         }
-        let (ledger, manifests) = (Ledger::open(folder)?, Mutex::default());
-        Ok(Self {
-            pipeline,
-            options,
-            folder: folder.into(),
-            ledger,
-            hashes: Some(hashes),
-            manifests,
-            _lock: Some(lock),
-        })
+        match run.attach(attachments).and_then(|()| Hashes::new(&run.pipeline)) {
+            Ok(hashes) => run.folder.hashes = Some(hashes),
+            Err(error) => return run.undo().and(Err(error)),
+        }
+        Ok(run)
     }
 
     /// Opens a run to read it. The tables that it came from need not exist any more.
-    pub fn open(folder: &Path, options: Options) -> Result<Self> {
-        let resolved = folder.join(RESOLVED);
+    pub fn open(root: &Path, options: Options) -> Result<Self> {
+        let resolved = root.join(RESOLVED);
         if !resolved.is_file() {
-            let folder = folder.display();
             return Err(Error::input(format!(
-                "{folder} is not a run folder; name one that `bakeoff compare` or `bakeoff run` wrote"
+                "{} is not a run folder; name one that `bakeoff compare` or `bakeoff run` wrote",
+                root.display()
             )));
         }
-        let (pipeline, ledger) = (Pipeline::load(&resolved)?, Ledger::open(folder)?);
-        Ok(Self {
-            pipeline,
-            options,
-            folder: folder.into(),
-            ledger,
-            hashes: None,
-            manifests: Mutex::default(),
-            _lock: None,
-        })
+        let pipeline = Pipeline::load(&resolved)?;
+        Ok(Self { folder: Folder::new(root, pipeline.seed, options)?, pipeline, _lock: None })
     }
 
-    /// Runs a stage unless its files are up to date. The earlier stages must be.
-    pub fn execute(&self, stage: Stage, work: impl FnOnce(&Run, &Output) -> Result<()>) -> Result<()> {
-        let hashes = self.hashes.as_ref().expect("only a created run executes");
-        let (earlier, later) = Stage::ALL.split_at(stage as usize);
-        if stage > Stage::Train && self.manifest(Stage::Train).is_err() {
-            self.join_shards(&hashes[Stage::Train as usize])?;
-        }
+    /// The run as one stage sees it.
+    pub fn view<S: StageSettings>(&self) -> StageRun<'_, S> {
+        StageRun { settings: S::of(&self.pipeline), folder: &self.folder }
+    }
+
+    /// Runs a stage unless its files are up to date, and returns whether it ran. The earlier stages must be
+    /// up to date.
+    pub fn execute<S: StageSettings>(
+        &self,
+        work: impl FnOnce(&StageRun<S>, &Output) -> Result<()>,
+    ) -> Result<bool> {
+        let (stage, start) = (S::STAGE, Instant::now());
+        let (earlier, this_and_later) = Stage::ALL.split_at(stage as usize);
         earlier.iter().try_for_each(|&stage| self.manifest(stage).map(drop))?;
-        if !self.options.force && self.manifest(stage).is_ok() {
-            self.say(format_args!("{stage}: up to date"));
-            return Ok(());
+        if !self.options.force && self.is_finished(stage) {
+            self.note(format_args!("{stage}: up to date"));
+            return Ok(false);
         }
-        let start = Instant::now();
-        let hash = &hashes[stage as usize];
-        let output = Output::new(self, stage, hash);
+        let output = Output::new(&self.folder, stage);
         if let Some(shard) = self.options.shard {
-            work(self, &output)?;
-            output.write_manifest(&shard.manifest(hash))?;
-            self.say(format_args!("{stage}: shard {shard} done in {:.2} s", start.elapsed().as_secs_f64()));
-            return Ok(());
+            work(&self.view(), &output)?;
+            output.write_manifest(&self.shard_manifest(shard))?;
+            self.note(format_args!("{stage}: shard {shard} done in {:.2} s", start.elapsed().as_secs_f64()));
+            return Ok(true);
         }
-        for &stage in later.iter().rev() {
-            ledger::remove(&self.path(&stage.manifest()))?;
+
+        for &stage in this_and_later.iter().rev() {
+            self.ledger.remove(&stage.manifest(), |_| false)?;
             self.remember(stage, None);
         }
         self.write_text(RESOLVED, &self.pipeline.to_toml()?)?;
-        work(self, &output)?;
-        self.remember(stage, Some(output.finish()?));
+        work(&self.view(), &output)?;
+        self.remember(stage, Some(output.finish()?.into()));
         if stage == Stage::Train {
             self.forget_shards()?;
         }
-        self.say(format_args!("{stage}: done in {:.2} s", start.elapsed().as_secs_f64()));
+        self.ledger.compact()?;
+        self.note(format_args!("{stage}: done in {:.2} s", start.elapsed().as_secs_f64()));
+        Ok(true)
+    }
+
+    /// Whether the folder's last gen stage read files with the same contents as this pipeline's.
+    pub fn has_same_inputs(&self) -> bool {
+        let files: Vec<Written> = self.read_from(&Stage::Gen.manifest()).unwrap_or_default();
+        files.first().zip(self.hashes.as_ref()).is_some_and(|(file, hashes)| file.inputs == hashes.inputs)
+    }
+
+    /// Leaves the folder as [`Self::create`] found it. Only finished fits stay, for the corrected command.
+    pub fn undo(self) -> Result<()> {
+        if self.options.shard.is_some() || self.ledger.undo(Part::is_part_file)? {
+            return Ok(());
+        }
+        [ledger::PATH, lock::PATH]
+            .into_iter()
+            .try_for_each(|path| ledger::remove_if_present(&self.path(path)))?;
+        for folder in self.path(ledger::SCRATCH).ancestors().take(3) {
+            // A folder that holds anything of the user's stays.
+            let _ = fs::remove_dir(folder);
+        }
         Ok(())
     }
 
-    pub fn folder(&self) -> &Path {
+    /// Writes a file that belongs to no stage, such as the pipeline.
+    pub(crate) fn write_text(&self, path: &str, text: &str) -> Result<()> {
+        if fs::read(self.path(path)).is_ok_and(|earlier| earlier == text.as_bytes()) {
+            return Ok(());
+        }
+        self.ledger.write(path, |file| file.write_all(text.as_bytes()))
+    }
+
+    fn attach(&mut self, attachments: Vec<Attachment>) -> Result<()> {
+        for Attachment { placeholder, write } in attachments {
+            let stem = file_name(&placeholder.file_stem().unwrap_or_default().to_string_lossy());
+            let extension = file_name(&placeholder.extension().unwrap_or("txt".as_ref()).to_string_lossy());
+            let path = format!("{ATTACHMENTS}/{stem}.{extension}");
+            self.ledger.write(&path, write)?;
+            let copy =
+                self.path(&path).canonicalize().map_err(|cause| Error::write(&self.path(&path), cause))?;
+            self.pipeline
+                .paths_mut()
+                .filter(|path| **path == placeholder)
+                .for_each(|path| path.clone_from(&copy));
+        }
+        Ok(())
+    }
+}
+
+impl<'a, S> StageRun<'a, S> {
+    /// The same files, with a part of the settings.
+    pub fn narrow<T>(&self, settings: T) -> StageRun<'a, T> {
+        StageRun { settings, folder: self.folder }
+    }
+}
+
+impl Deref for Run {
+    type Target = Folder;
+
+    fn deref(&self) -> &Folder {
         &self.folder
     }
-
-    pub fn path(&self, path: &str) -> PathBuf {
-        self.folder.join(path)
-    }
-
-    pub fn seed(&self) -> Seed {
-        Seed::new(self.pipeline.seed)
-    }
-
-    /// Tells the user something, on standard error.
-    pub fn say(&self, message: impl std::fmt::Display) {
-        crate::progress::say(self.options.quiet, message);
-    }
-
-    /// A progress bar over `total` units of work.
-    pub fn progress(&self, label: &str, total: u64) -> Progress {
-        Progress::new(label, total, self.options.quiet)
-    }
-
-    /// All records of a type, from its file or its folder of parts. None if the stage wrote none.
-    pub fn read<R: Record>(&self) -> Result<Vec<R>> {
-        let parts =
-            self.files(R::PATH)?.iter().map(|path| self.read_from(path)).collect::<Result<Vec<_>>>()?;
-        Ok(parts.into_iter().flatten().collect())
-    }
-
-    pub fn read_from<R: Record>(&self, path: &str) -> Result<Vec<R>> {
-        read_records(&self.path(path))
-    }
-
-    pub fn read_table(&self, path: &str) -> Result<Table> {
-        self.read_columns(path, |_| true)
-    }
-
-    pub fn read_columns(&self, path: &str, wanted: impl Fn(&str) -> bool) -> Result<Table> {
-        let path = self.path(path);
-        crate::arrays::from_batch(&parquet_file::read(&path, Text::Coded, wanted)?)
-            .map_err(|cause| Error::damaged(&path, cause))
-    }
-
-    /// The files of a finished stage at or below `path`, which starts with the stage's name.
-    pub fn files(&self, path: &str) -> Result<Vec<String>> {
-        let stage = Stage::ALL.into_iter().find(|stage| Path::new(path).starts_with(stage.name()));
-        let manifest = self.manifest(stage.expect("the path lies in a stage's folder"))?;
-        Ok(manifest
-            .into_iter()
-            .map(|file| file.path)
-            .filter(|file| Path::new(file).starts_with(path))
-            .collect())
-    }
-
-    /// A stage's files, if it finished with today's inputs and settings and they are all still there.
-    fn manifest(&self, stage: Stage) -> Result<Vec<Written>> {
-        if let Some(manifest) = &self.manifests.lock().expect("no panic holds the manifests")[stage as usize]
-        {
-            return Ok(manifest.clone());
-        }
-        let refuse = |why: &str| {
-            let folder = self.folder.display();
-            Error::input(format!(
-                "stage {stage} in {folder} {why}; run `bakeoff {stage}` or `bakeoff run` on the pipeline first"
-            ))
-        };
-        if !self.path(&stage.manifest()).is_file() {
-            return Err(refuse("has not finished"));
-        }
-        let manifest: Vec<Written> = self.read_from(&stage.manifest())?;
-        for file in &manifest {
-            if self.hashes.as_ref().is_some_and(|hashes| hashes[stage as usize] != file.hash) {
-                return Err(refuse("is out of date"));
-            }
-            if !fs::metadata(self.path(&file.path)).is_ok_and(|found| found.len() == file.bytes as u64) {
-                return Err(refuse(&format!("has a missing or damaged file, {}", file.path)));
-            }
-        }
-        self.remember(stage, Some(manifest.clone()));
-        Ok(manifest)
-    }
-
-    fn remember(&self, stage: Stage, manifest: Option<Vec<Written>>) {
-        self.manifests.lock().expect("no panic holds the manifests")[stage as usize] = manifest;
-    }
 }
 
-/// The records of one file, in a run folder or out of it.
-pub fn read_records<R: Record>(path: &Path) -> Result<Vec<R>> {
-    R::from_batch(&parquet_file::read(path, Text::Plain, |_| true)?)
-        .map_err(|cause| Error::damaged(path, cause))
-}
+impl<S> Deref for StageRun<'_, S> {
+    type Target = Folder;
 
-/// Shards share the folder; any other process has it alone. The system frees the lock of a killed one.
-fn lock(folder: &Path, options: Options) -> Result<File> {
-    let path = folder.join("provenance/lock");
-    let failed = |cause| Error::write(&path, cause);
-    let file = File::options().create(true).read(true).append(true).open(&path).map_err(failed)?;
-    let is_shard = options.shard.is_some();
-    match if is_shard { file.try_lock_shared() } else { file.try_lock() } {
-        Ok(()) => {}
-        Err(TryLockError::Error(cause)) => return Err(failed(cause)),
-        Err(TryLockError::WouldBlock) => {
-            crate::progress::say(
-                options.quiet,
-                format_args!("waiting for another bakeoff to finish in {}", folder.display()),
-            );
-            if is_shard { file.lock_shared() } else { file.lock() }.map_err(failed)?;
-        }
+    fn deref(&self) -> &Folder {
+        self.folder
     }
-    Ok(file)
 }

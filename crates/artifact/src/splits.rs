@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use crate::arrays::batch;
 use crate::arrays::{integer_runs, integers, text_runs};
-use crate::cell::batch;
-use crate::{Output, Run};
+use crate::{Folder, Output};
 use error::{Error, Result};
 use frame::{ROW, Values};
 
@@ -55,7 +55,7 @@ impl Output<'_> {
     }
 }
 
-impl Run {
+impl Folder {
     /// Every split, ordered by task, scheme, repeat and fold.
     pub fn splits(&self) -> Result<Vec<Split>> {
         use Values::{Number, Text};

@@ -53,7 +53,7 @@ pub fn search(
     let [low, high] = verdict.interval.expect("the table has several rows or subjects");
     Search {
         beats_chance: verdict.beats_chance,
-        above_chance: metric.merit(verdict.estimate - chance),
+        above_chance: metric.signed(verdict.estimate - chance),
         covers: truth.is_ok_and(|truth| (low..=high).contains(&truth)),
         width: high - low,
     }
@@ -90,10 +90,14 @@ fn judge(
     has_baseline: bool,
     seed: Seed,
 ) -> (Verdict, Vec<usize>) {
-    let contest = Contest::new(design, metric, seed);
+    let association = if metric.uses_labels() { (Metric::KAPPA, 0.0) } else { (Metric::AUC, 0.5) };
+    let contest = Contest::new(&design.units, metric, Some(association), seed);
+    let enter = |scorer: Scorer| {
+        Some(contest.enter(scorer.linearised(metric).ok()?, scorer.score(association.0).ok()))
+    };
     let complete = models.iter().enumerate().filter(|(_, predicted)| predicted.labels.len() == design.len());
     let (entered, entries): (Vec<_>, Vec<_>) = complete
-        .filter_map(|(model, predicted)| Some((model, contest.enter(&Scorer::new(design, predicted)).ok()?)))
+        .filter_map(|(model, predicted)| Some((model, enter(Scorer::new(design, predicted))?)))
         .unzip();
     let baseline = (has_baseline && entered[0] == 0).then_some(0);
     (contest.verdict(&entries.iter().collect::<Vec<_>>(), baseline, ALPHA), entered)

@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use error::{Error, Result};
-use frame::{Damage, SequenceColumns, Transform};
-use pipeline::{CollectionSource, Evaluate, Pipeline, Splits, Stage, TableSource, Train};
+use bakeoff::frame::{Damage, SequenceColumns, Transform};
+use bakeoff::pipeline::{CollectionSource, Evaluate, Splits, TableSource, Train};
+use bakeoff::{Bakeoff, Error, Request, Result};
 use toml::{Table, Value};
 
 use crate::flags::{ReadFlags, RunFlags, parse_word};
 use crate::list::{self, List};
-use crate::stages;
+use crate::terminal::print_digest;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -90,7 +90,7 @@ struct ColumnFlags {
     /// Columns that stay predictors whatever the audit thinks
     #[arg(long, value_name = "COLS")]
     keep: Vec<List>,
-    /// The positive class [default: 1, true, yes or positive, else the rarer]
+    /// The positive class [default: the one that means yes or a case, else the rarer]
     #[arg(long, value_name = "LABEL", allow_hyphen_values = true)]
     positive: Option<String>,
     /// Move the non-zero values of these columns to the left
@@ -176,21 +176,13 @@ struct PreprocessFlags {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let mut pipeline = args.pipeline()?;
-    pipeline.anchor(Path::new(""));
-    pipeline.name = match &pipeline.tasks()[..] {
-        [first, rest @ ..] if rest.len() > 2 => format!("{}-and-{}-more", first.name, rest.len()),
-        few => few.iter().map(|task| task.name.as_str()).collect::<Vec<_>>().join("-"),
-    };
-    stages::check(&pipeline)?;
-    let run = stages::create(pipeline, &args.flags, None)?;
-    run.write_pipeline()?;
-    stages::execute(&run, &Stage::ALL)
+    let bakeoff = args.flags.machine.start()?;
+    print_digest(&bakeoff.compare(args.request(&bakeoff)?)?)
 }
 
 impl Args {
-    fn pipeline(&self) -> Result<Pipeline> {
-        let (mut table, mut collection) = (Vec::new(), Vec::new());
+    fn request(&self, bakeoff: &Bakeoff) -> Result<Request> {
+        let mut request = Request::default();
         for path in &self.tables {
             match &self.target {
                 Some(_) if path.is_dir() => {
@@ -199,45 +191,40 @@ impl Args {
                         "{path} is a folder; name a table's file, or leave out --target if it holds a collection"
                     )));
                 }
-                Some(target) => table.push(self.source(path, target)),
-                None => collection.push(self.collection.source(path)?),
+                Some(target) => request.pipeline.table.push(self.source(bakeoff, path, target)),
+                None => request.add_collection(path, self.collection.settings())?,
             }
         }
         let ScoringFlags { folds, repeats, holdout, leave_one_group_out, alpha, permutations, .. } =
             self.scoring;
-        let repeats = repeats.or(self.tune.then_some(1));
-        Ok(Pipeline {
-            table,
-            collection,
-            splits: Splits { folds, repeats, holdout, leave_one_group_out, ..Splits::default() },
-            train: Train {
-                models: self.models.clone(),
-                tune: self.tune,
-                insist: self.insist,
-                preprocess: self.preprocess.table(),
-                ..Train::default()
+        let pipeline = &mut request.pipeline;
+        pipeline.splits = Splits { folds, repeats, holdout, leave_one_group_out, ..Splits::default() };
+        pipeline.train = Train {
+            models: self.models.clone(),
+            tune: self.tune,
+            insist: self.insist,
+            preprocess: self.preprocess.table(),
+            ..Train::default()
+        };
+        pipeline.evaluate = Evaluate {
+            metric: self.scoring.metric.clone(),
+            alpha,
+            permutations,
+            stress: match self.scoring.stress.as_deref() {
+                Some([]) => Damage::ALL.into(),
+                listed => listed.unwrap_or_default().into(),
             },
-            evaluate: Evaluate {
-                metric: self.scoring.metric.clone(),
-                alpha,
-                permutations,
-                stress: self
-                    .scoring
-                    .stress
-                    .clone()
-                    .map_or(Vec::new(), |listed| if listed.is_empty() { Damage::ALL.into() } else { listed }),
-                tests: self.scoring.tests.clone(),
-                by: list::columns(&self.scoring.by, &self.tables[0], &self.read.reading()),
-                ..Evaluate::default()
-            },
-            ..Pipeline::default()
-        })
+            tests: self.scoring.tests.clone(),
+            by: list::columns(bakeoff, &self.scoring.by, &self.tables[0], &self.read.reading()),
+            ..Evaluate::default()
+        };
+        Ok(self.flags.apply(request))
     }
 
-    fn source(&self, path: &Path, target: &str) -> TableSource {
+    fn source(&self, bakeoff: &Bakeoff, path: &Path, target: &str) -> TableSource {
         let columns = &self.columns;
         let read = self.read.reading();
-        let named = |lists: &[List]| list::columns(lists, path, &read);
+        let named = |lists: &[List]| list::columns(bakeoff, lists, path, &read);
         let given = |lists: &[List]| (!lists.is_empty()).then(|| named(lists));
         let moves =
             [given(&columns.pack).map(Transform::Pack), given(&columns.position).map(Transform::Position)];
@@ -264,32 +251,17 @@ impl Args {
 }
 
 impl CollectionFlags {
-    fn source(&self, path: &Path) -> Result<CollectionSource> {
-        let is_folder = path.is_dir();
-        if !is_folder && !is_letor(path)? {
-            return Err(Error::input(format!("{}: name the column of labels with --target", path.display())));
-        }
+    fn settings(&self) -> CollectionSource {
         let usual = CollectionSource::default();
-        Ok(CollectionSource {
-            path: is_folder.then(|| path.into()),
-            letor: (!is_folder).then(|| path.into()),
+        CollectionSource {
             judgements: self.judgements.clone(),
             language: self.language.clone().unwrap_or(usual.language.clone()),
             lemmas: self.lemmas.clone(),
             depth: self.depth.unwrap_or(usual.depth),
             negatives: self.negatives.unwrap_or(usual.negatives),
             ..usual
-        })
+        }
     }
-}
-
-/// Whether one of the first lines has a query in second place.
-fn is_letor(path: &Path) -> Result<bool> {
-    let lines = table::Lines::open(path)
-        .map_err(|cause| Error::input(format!("cannot read {}: {cause}; check the path", path.display())))?;
-    let has_query =
-        |line: table::Line| line.text.split_whitespace().nth(1).is_some_and(|word| word.starts_with("qid:"));
-    Ok(lines.take(100).flatten().any(has_query))
 }
 
 impl PreprocessFlags {

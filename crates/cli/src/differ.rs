@@ -1,19 +1,17 @@
 //! `bakeoff differ` turns its flags into a pipeline, runs it, and prints the answer that evaluate wrote.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use artifact::Run;
-use artifact::records::{Comparison, Importance, ScoreFinding};
-use error::Result;
-use evaluate::differ::{CLASSIFIER, COLUMN, OVERALL};
-use pipeline::{DifferSource, Evaluate, Pipeline, Splits, Stage, Train};
+use bakeoff::pipeline::Evaluate;
+use bakeoff::{Difference, Request, Result};
 
 use crate::flags::{ReadFlags, RunFlags};
 use crate::list::{self, List};
-use crate::{listing, stages};
+use crate::listing;
+use crate::terminal::print;
 
 /// The terminal shows the tests with the least p; the run folder has all.
-const MOST_SHOWN: usize = 25;
+const MAX_SHOWN: usize = 25;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  bakeoff differ hospital-a.csv hospital-b.csv --drop admitted")]
@@ -36,7 +34,7 @@ pub struct Args {
         long,
         value_name = "LIST",
         value_delimiter = ',',
-        default_value = "logistic,discriminant-quadratic,bagged-trees"
+        default_values = Difference::MODELS
     )]
     models: Vec<String>,
     /// The chance of finding a difference where there is none
@@ -52,63 +50,27 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let Args { a, b, group, drop, keep, models, alpha, json, read, flags } = args;
-    let read = read.reading();
-    let [drop, keep] = [drop, keep].map(|lists| list::columns(&lists, &a, &read));
-    let source = DifferSource { paths: [a, b], group, drop, keep, read };
-    let mut pipeline = Pipeline {
-        differ: vec![source],
-        // The test's power grows with the rows of one fold, so two folds serve it best.
-        splits: Splits { folds: 2, repeats: Some(3), ..Splits::default() },
-        train: Train { models, ..Train::default() },
-        evaluate: Evaluate { metric: Some("auc".into()), alpha, ..Evaluate::default() },
-        ..Pipeline::default()
-    };
-    pipeline.anchor(Path::new(""));
-    pipeline.name = pipeline.differ[0].name();
-    stages::check(&pipeline)?;
-    let run = stages::create(pipeline, &flags, None)?;
-    run.write_pipeline()?;
-    Stage::ALL.into_iter().try_for_each(|stage| stages::execute_one(&run, stage))?;
+    let bakeoff = args.flags.machine.start()?;
+    let mut request = Request::differ(&args.a, &args.b);
+    let source = &mut request.pipeline.differ[0];
+    source.read = args.read.reading();
+    source.group = args.group;
+    [source.drop, source.keep] =
+        [args.drop, args.keep].map(|lists| list::columns(&bakeoff, &lists, &args.a, &source.read));
+    request.pipeline.train.models = args.models;
+    request.pipeline.evaluate.alpha = args.alpha;
 
-    let mut rows: Vec<Comparison> = run.read()?;
-    rows.retain(|row| [OVERALL, CLASSIFIER].iter().chain(&COLUMN).any(|test| row.test == *test));
-    if json { listing::print_json(&rows) } else { crate::print(&text(&run, rows)?) }
-}
-
-fn text(run: &Run, mut rows: Vec<Comparison>) -> Result<String> {
-    let alpha = run.pipeline.evaluate.alpha;
-    let findings: Vec<ScoreFinding> = run.read()?;
-    let mut answer: String =
-        findings.into_iter().filter(|found| found.kind == OVERALL).map(|found| found.message).collect();
-    let finds = |tests: &[&str]| {
-        rows.iter().any(|row| tests.contains(&&*row.test) && row.p_adjusted.is_some_and(|p| p <= alpha))
-    };
-    if finds(&[CLASSIFIER]) && !finds(&COLUMN) {
-        answer += &leaned_on(run.read()?);
+    let Difference { answer, overall, mut tests, run } = bakeoff.differ(args.flags.apply(request))?;
+    if args.json {
+        return listing::print_json(&[vec![overall], tests].concat());
     }
-    rows.retain(|row| row.test != OVERALL);
-    rows.truncate(MOST_SHOWN);
-    for row in &mut rows {
+    tests.truncate(MAX_SHOWN);
+    for row in &mut tests {
         (row.a, row.b) = (None, None);
-        if row.test == COLUMN[1] {
+        if row.test == Difference::MISSINGNESS_TEST {
             row.measure = row.measure.as_ref().map(|column| format!("{column} (missing)"));
         }
     }
-    let report = run.path("report/index.html");
-    Ok(format!("{}\n{answer}\nReport: {}", listing::comparisons(&rows, alpha), report.display()))
-}
-
-/// The columns whose shuffling costs the best classifier at least a quarter as much as any does.
-fn leaned_on(mut columns: Vec<Importance>) -> String {
-    columns.sort_by(|a, b| b.importance.total_cmp(&a.importance));
-    let matters =
-        |column: &&Importance| column.importance > 0.0 && 4.0 * column.importance >= columns[0].importance;
-    let names: Vec<_> =
-        columns.iter().take(10).filter(matters).map(|found| format!("`{}`", found.column)).collect();
-    if names.is_empty() {
-        String::new()
-    } else {
-        format!(" The best classifier leans most on {}.", names.join(", "))
-    }
+    let report = bakeoff::report_path(&run);
+    print(&format!("{}\n{answer}\nReport: {}", listing::comparisons(&tests, args.alpha), report.display()))
 }

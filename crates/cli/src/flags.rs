@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use artifact::Options;
-use error::{Error, Result};
-use frame::Kind;
-use pipeline::{DateOrder, Decimal, Reading, explain};
+use bakeoff::frame::Kind;
+use bakeoff::pipeline::{DateOrder, Decimal, Reading, explain};
+use bakeoff::{Bakeoff, Request, Resources, Result};
 
 use crate::list::List;
+use crate::terminal::Terminal;
 
 /// Where a pipeline runs, and with which seed.
 #[derive(clap::Args)]
@@ -21,7 +21,7 @@ pub struct RunFlags {
     /// The seed of every random choice [default: the pipeline's, or 1]
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
-    /// Run even the stages that are up to date
+    /// Run even the stages that are up to date, and replace a finished run on another table or target
     #[arg(long)]
     pub force: bool,
     #[command(flatten)]
@@ -43,25 +43,21 @@ pub struct MachineFlags {
     quiet: bool,
 }
 
-impl MachineFlags {
-    /// Starts the threads. Call it once.
-    pub fn start(&self) -> Result<Options> {
-        const MOST_THREADS: usize = 1024;
-        let threads = self.threads.map_or(0, |threads| threads.get().min(MOST_THREADS));
-        rayon::ThreadPoolBuilder::new().num_threads(threads).build_global().map_err(Error::failed)?;
-        Ok(Options {
-            quiet: self.quiet,
-            memory: self.memory.unwrap_or_else(default_memory),
-            ..Options::default()
-        })
+impl RunFlags {
+    pub fn apply(&self, mut request: Request) -> Request {
+        request.pipeline.seed = self.seed.unwrap_or(request.pipeline.seed);
+        request.folder = self.out.clone().or(request.folder);
+        request.force = self.force;
+        request
     }
 }
 
-/// A quarter of what the machine or the container allows: the tables themselves need room too.
-fn default_memory() -> usize {
-    let mut system = sysinfo::System::new();
-    system.refresh_memory();
-    (system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory) / 4) as usize
+impl MachineFlags {
+    /// Starts the library's threads.
+    pub fn start(&self) -> Result<Bakeoff> {
+        let bakeoff = Bakeoff::new(Resources { threads: self.threads, memory: self.memory })?;
+        Ok(if self.quiet { bakeoff } else { bakeoff.with_observer(Terminal::default()) })
+    }
 }
 
 fn parse_size(text: &str) -> Result<usize, String> {

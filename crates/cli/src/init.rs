@@ -1,15 +1,16 @@
-//! Help with writing a pipeline: `bakeoff init` and `bakeoff schema`.
+//! Help with writing a pipeline: `bakeoff init`.
 
 use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use error::{Error, Result, suggestion};
-use pipeline::{Pipeline, TableSource};
-use serde_json::json;
+use bakeoff::frame::find_name;
+use bakeoff::pipeline::TableSource;
+use bakeoff::{Bakeoff, Error, Resources, Result, suggestion};
 use toml::Value;
 
 use crate::flags::ReadFlags;
+use crate::terminal::print;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -27,11 +28,12 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let reading = args.read.reading();
-    let table = table::read(&args.table, &reading)?.table;
-    let target = args.target.as_deref().or(table.names().last()).unwrap_or_default();
-    if frame::find_name(target, table.names()).is_none() {
-        let cure = suggestion(target, table.names());
-        return Err(Error::input(format!("{} has no column `{target}`; {cure}", args.table.display())));
+    let columns = Bakeoff::new(Resources::default())?.column_names(&args.table, &reading)?;
+    let names = || columns.iter().map(String::as_str);
+    let target = args.target.as_deref().or(names().next_back()).unwrap_or_default();
+    if find_name(target, names()).is_none() {
+        let hint = suggestion(target, names());
+        return Err(Error::input(format!("{} has no column `{target}`; {hint}", args.table.display())));
     }
     let stem = TableSource { path: args.table.clone(), ..TableSource::default() }.name();
     let out = args.out.unwrap_or_else(|| format!("{stem}.toml").into());
@@ -50,38 +52,8 @@ pub fn run(args: Args) -> Result<()> {
         .map_err(refuse)?
         .write_all(text.as_bytes())
         .map_err(|cause| Error::write(&out, cause))?;
-    crate::print(&format!(
+    print(&format!(
         "Wrote {}, with `{target}` as the target. Edit it, then give it to `bakeoff run`.",
         out.display()
     ))
-}
-
-/// The pipeline's schema, with the learners' own in the places that it leaves open.
-pub fn schema() -> String {
-    let mut generator = schemars::SchemaGenerator::default();
-    let preprocess = generator.subschema_for::<learn::preprocess::Preprocess>().to_value();
-    let tuning = generator.subschema_for::<learn::compose::tune::Tuning>().to_value();
-    let mut families =
-        <learn::LearnerSettings as schemars::JsonSchema>::json_schema(&mut generator).to_value();
-    let mut schema = generator.into_root_schema_for::<Pipeline>().to_value();
-    let own = json!({
-        "name": {"type": "string"},
-        "description": {"type": "string"},
-        "like": {"type": "string", "description": "The model whose settings these start from."},
-        "preprocess": preprocess,
-        "tune": tuning,
-        "tasks": {"type": "array", "items": {"type": "string"}},
-    });
-    let mut forms = families["oneOf"].as_array_mut().map(std::mem::take).unwrap_or_default();
-    for form in &mut forms {
-        own.as_object()
-            .into_iter()
-            .flatten()
-            .for_each(|(key, value)| form["properties"][key] = value.clone());
-        form["required"] = json!(["name"]);
-    }
-    let train = &mut schema["$defs"]["Train"]["properties"];
-    train["preprocess"] = preprocess;
-    train["model"]["items"] = json!({ "anyOf": forms });
-    format!("{schema:#}")
 }

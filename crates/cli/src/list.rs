@@ -4,7 +4,9 @@ use std::convert::Infallible;
 use std::path::Path;
 use std::str::FromStr;
 
-use pipeline::Reading;
+use bakeoff::Bakeoff;
+use bakeoff::frame::find_name;
+use bakeoff::pipeline::Reading;
 
 /// What followed one use of a flag.
 #[derive(Clone)]
@@ -26,12 +28,10 @@ impl FromStr for List {
 
 /// The columns that some lists name. `HbA1c, %` needs no quotes if the table at `path` has such a column.
 /// Finding that out costs a reading, so only a comma with a space after it raises the question.
-pub fn columns(lists: &[List], path: &Path, reading: &Reading) -> Vec<String> {
+pub fn columns(bakeoff: &Bakeoff, lists: &[List], path: &Path, reading: &Reading) -> Vec<String> {
     let is_column = |name: &str| {
-        // The global threads must not start before the flags have set their number.
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().ok();
-        let read = pool.and_then(|pool| pool.install(|| table::read(path, reading).ok()));
-        read.is_some_and(|read| frame::find_name(name, read.table.names()).is_some())
+        let columns = bakeoff.column_names(path, reading).unwrap_or_default();
+        find_name(name, columns.iter().map(String::as_str)).is_some()
     };
     let names = |List { typed, items }: &List| {
         if typed.contains(", ") && !typed.starts_with('"') && is_column(typed) {

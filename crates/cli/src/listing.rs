@@ -1,11 +1,13 @@
 //! Comparisons and descriptive statistics as text, for `test` and `differ`.
 
-use artifact::records::{Comparison, Descriptive};
-use error::{Error, Result};
-use stats::P;
+use bakeoff::records::{Comparison, Descriptive};
+use bakeoff::{Error, P, Result};
+
+use crate::terminal::print;
+use crate::text_table::TextTable;
 
 pub fn print_json(rows: &[impl serde::Serialize]) -> Result<()> {
-    crate::print(&serde_json::to_string_pretty(rows).map_err(Error::failed)?)
+    print(&serde_json::to_string_pretty(rows).map_err(Error::failed)?)
 }
 
 pub fn comparisons(rows: &[Comparison], alpha: f64) -> String {
@@ -29,7 +31,7 @@ pub fn comparisons(rows: &[Comparison], alpha: f64) -> String {
         let p = row.log10_p.map(|log10| P::from_ln(log10 * std::f64::consts::LN_10).to_string());
         // An adjusted p has no logarithm to keep its size, so below the least double it is a bound.
         let bound = if row.p == Some(f64::MIN_POSITIVE) { "<" } else { "" };
-        [
+        vec![
             text(&row.stratum),
             text(&row.measure),
             text(&row.a),
@@ -44,7 +46,7 @@ pub fn comparisons(rows: &[Comparison], alpha: f64) -> String {
             row.method.clone(),
         ]
     };
-    grid(heads, rows.iter().map(cells).collect())
+    TextTable::new(heads, rows.iter().map(cells)).to_string()
 }
 
 pub fn descriptives(rows: &[Descriptive]) -> String {
@@ -52,7 +54,7 @@ pub fn descriptives(rows: &[Descriptive]) -> String {
     let cells = |row: &Descriptive| {
         let [mean, sd, q1, median, q3] = [row.mean, row.sd, row.q1, row.median, row.q3].map(number);
         let missing = if row.missing > 0 { row.missing.to_string() } else { String::new() };
-        [
+        vec![
             text(&row.stratum),
             row.column.clone(),
             text(&row.level),
@@ -65,23 +67,7 @@ pub fn descriptives(rows: &[Descriptive]) -> String {
             q3,
         ]
     };
-    grid(heads, rows.iter().map(cells).collect())
-}
-
-/// Aligned columns, without those that are empty throughout.
-pub fn grid<const N: usize>(heads: [&str; N], mut rows: Vec<[String; N]>) -> String {
-    let shown: Vec<_> = (0..N).filter(|&column| rows.iter().any(|row| !row[column].is_empty())).collect();
-    rows.insert(0, heads.map(String::from));
-    // A cell may hold a line break, or a code that would steer the terminal.
-    rows.iter_mut().flatten().for_each(|cell| *cell = cell.replace(char::is_control, " "));
-    let widths: [_; N] =
-        std::array::from_fn(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
-    let line = |row: &[String; N]| {
-        let cells: String =
-            shown.iter().map(|&column| format!("{:<1$}  ", row[column], widths[column])).collect();
-        format!("{}\n", cells.trim_end())
-    };
-    rows.iter().map(line).collect()
+    TextTable::new(heads, rows.iter().map(cells)).to_string()
 }
 
 fn text(cell: &Option<String>) -> String {

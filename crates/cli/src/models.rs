@@ -1,6 +1,8 @@
 //! `bakeoff models`: the catalogue.
 
-use learn::{LearnerSettings, Preset, catalogue};
+use bakeoff::catalogue::{self, FamilyInfo, ModelInfo};
+
+use crate::text_table::TextTable;
 
 const FOOTER: &str = "\
 --models takes models, families and the sets `default`, `classic` and `all`; `majority` always runs.
@@ -10,56 +12,37 @@ A collection takes the rankers too; its `default` is all of them, logistic and g
 A pipeline can define further models with any settings; `bakeoff schema` lists the settings.";
 
 pub fn listing() -> String {
-    let mut presets = catalogue::presets();
-    let models =
-        aligned(["model", "family", "sets", "scores", "MATLAB", "what it is"], presets.iter().map(model));
-    presets.dedup_by_key(|preset| preset.settings.family());
-    let families = aligned(
-        ["family", "tuned", "transparency", "incremental", "settings", "attributes"],
-        presets.iter().map(family),
-    );
-    let ranker = |preset: Preset<LearnerSettings>| [preset.name, preset.description].map(String::from);
-    let rankers = aligned(["ranker", "what it is"], train::rankers::presets().into_iter().map(ranker));
+    let headings = ["model", "family", "sets", "scores", "MATLAB", "what it is"];
+    let models = TextTable::new(headings, catalogue::models().iter().map(model));
+    let headings = ["family", "tuned", "transparency", "incremental", "settings", "attributes"];
+    let families = TextTable::new(headings, catalogue::families().iter().map(family));
+    let ranker = |ranker: &ModelInfo| vec![ranker.name.into(), ranker.description.into()];
+    let rankers = TextTable::new(["ranker", "what it is"], catalogue::rankers().iter().map(ranker));
     format!("{models}\n{families}\n{rankers}\n{FOOTER}")
 }
 
-fn model(preset: &Preset<LearnerSettings>) -> [String; 6] {
-    let sets = [("default", &catalogue::DEFAULT[..]), ("classic", &catalogue::CLASSIC[..])];
-    let sets: Vec<_> =
-        sets.iter().filter(|(_, models)| models.contains(&preset.name)).map(|(set, _)| *set).collect();
-    let scores = if preset.settings.gives_probabilities() { "probability" } else { "margin" };
-    [
-        preset.name,
-        preset.settings.family(),
-        &sets.join(","),
+fn model(model: &ModelInfo) -> Vec<String> {
+    let scores = if model.probabilities { "probability" } else { "margin" };
+    let cells = [
+        model.name,
+        model.family,
+        &model.sets.join(","),
         scores,
-        preset.matlab.unwrap_or(""),
-        preset.description,
-    ]
-    .map(String::from)
+        model.matlab.unwrap_or(""),
+        model.description,
+    ];
+    cells.map(String::from).into()
 }
 
-fn family(preset: &Preset<LearnerSettings>) -> [String; 6] {
-    let (family, facts) = (preset.settings.family(), preset.settings.facts());
-    let tuned =
-        preset.settings.search_start().map_or(String::new(), |_| format!("{family}{}", pipeline::TUNED));
-    [
-        family,
-        &tuned,
+fn family(FamilyInfo { name, tuned, facts }: &FamilyInfo) -> Vec<String> {
+    let incremental = if facts.incremental { "yes" } else { "no" };
+    let cells = [
+        name,
+        tuned.as_deref().unwrap_or(""),
         facts.transparency,
-        if facts.incremental { "yes" } else { "no" },
+        incremental,
         facts.parameters,
         facts.attributes,
-    ]
-    .map(String::from)
-}
-
-fn aligned<const N: usize>(header: [&str; N], rows: impl Iterator<Item = [String; N]>) -> String {
-    let rows: Vec<_> = std::iter::once(header.map(String::from)).chain(rows).collect();
-    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
-    let line = |row: &[String; N]| {
-        let cells = row.iter().enumerate().map(|(column, cell)| format!("{cell:0$}  ", width(column)));
-        cells.collect::<String>().trim_end().to_owned() + "\n"
-    };
-    rows.iter().map(line).collect()
+    ];
+    cells.map(String::from).into()
 }

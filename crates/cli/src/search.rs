@@ -3,15 +3,12 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use artifact::Run;
-use artifact::records::{IndexedDocument, Verdict};
-use error::{Error, Result};
-use pipeline::Candidate;
-use text::{Analyser, Candidates, Engine, Index};
+use bakeoff::{Hit, ModelChoice, Result};
 
 use crate::flags::MachineFlags;
-use crate::listing::{grid, number};
-use crate::predict::{choose_model, choose_task};
+use crate::listing::number;
+use crate::terminal::print;
+use crate::text_table::TextTable;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -38,74 +35,16 @@ pub struct Args {
     machine: MachineFlags,
 }
 
-/// A document's place in the index, and its score.
-type Hit = (u32, f64);
-
 pub fn run(args: Args) -> Result<()> {
-    let run = Run::open(&args.run, args.machine.start()?)?;
-    let task = choose_task(&run.read()?, args.task.as_deref())?;
-    let source = run.pipeline.collection.iter().find(|source| source.name() == task && source.has_text());
-    let source = source.ok_or_else(|| {
-        Error::input(format!(
-            "task `{task}` has no documents to search; run `bakeoff compare` on a BEIR or TREC folder"
-        ))
-    })?;
-    let documents: Vec<IndexedDocument> = run.read_of(&task)?;
-    let index = Index::from_terms(run.read_of(&task)?, documents.len()).ok_or_else(|| {
-        Error::damaged(&run.path("featurize/index"), "its terms name documents that it lacks")
-    })?;
-    let engine = Engine::new(index, Analyser::new(source, &run.read_of(&task)?)?);
-
-    let model = args.model.map_or_else(|| winner(&run, &task), Ok)?;
-    if !source.suits(&model) {
-        return Err(Error::input(format!("task `{task}` was indexed without LSI; set `dimensions` above 0")));
+    let ranker = ModelChoice { source: args.run, task: args.task, model: args.model };
+    let hits = args.machine.start()?.search(&ranker, &args.query)?;
+    let row = |(hit, rank): (Hit, usize)| {
+        vec![rank.to_string(), hit.document, number(Some(hit.score)), hit.heading]
+    };
+    let rows: Vec<_> = hits.into_iter().zip(1..=args.top.get()).map(row).collect();
+    if rows.is_empty() {
+        Ok(())
+    } else {
+        print(&TextTable::new(["rank", "document", "score", "title"], rows).to_string())
     }
-    let hits: Vec<Hit> = match model.as_str() {
-        "boolean" => engine
-            .satisfying(&args.query)
-            .map_err(Error::input)?
-            .into_iter()
-            .map(|found| (found, 1.0))
-            .collect(),
-        _ => ranked(&run, &task, &model, engine.candidates(&args.query, source.depth))?,
-    };
-    run.say(format_args!("documents found by {model}: {}", hits.len()));
-    let row = |(&(place, score), rank): (&Hit, usize)| {
-        let IndexedDocument { document, heading } = documents[place as usize].clone();
-        [rank.to_string(), document, number(Some(score)), heading]
-    };
-    let rows: Vec<_> = hits.iter().zip(1..=args.top.get()).map(row).collect();
-    if rows.is_empty() { Ok(()) } else { crate::print(&grid(["rank", "document", "score", "title"], rows)) }
-}
-
-fn winner(run: &Run, task: &str) -> Result<String> {
-    let verdict = run.read::<Verdict>()?.into_iter().find(|verdict| verdict.task == task);
-    verdict.map(|verdict| verdict.best).ok_or_else(|| Error::input("the run has no winner; name a --model"))
-}
-
-/// The best first. A ranker that only matches words has nothing to say of a candidate that shares none.
-fn ranked(
-    run: &Run,
-    task: &str,
-    model: &str,
-    Candidates { documents, features }: Candidates,
-) -> Result<Vec<Hit>> {
-    let column = |name: &str| Candidate::RANKERS.iter().position(|(ranker, _)| *ranker == name);
-    let mut hits: Vec<Hit> = match column(model) {
-        Some(own) => {
-            let bm25 = column("bm25").expect("it is a ranker");
-            let found = documents.into_iter().zip(features.iter_rows());
-            found
-                .filter(|(_, row)| model == "lsi" || row[bm25] > 0.0)
-                .map(|(found, row)| (found, row[own]))
-                .collect()
-        }
-        None => {
-            let trained = choose_model(run, task, Some(model))?.trained;
-            let scores = trained.predict(features.into()).map_err(Error::failed)?.scores;
-            documents.into_iter().zip(scores.column(1)).collect()
-        }
-    };
-    hits.sort_by(|a, b| b.1.total_cmp(&a.1));
-    Ok(hits)
 }

@@ -1,16 +1,14 @@
 //! `bakeoff test`: one statistical test on a table of the user's own numbers.
 
-use std::io::{Write, stderr};
 use std::path::PathBuf;
 
-use error::{Error, Result};
-use evaluate::{Settings, Test};
-use pipeline::{Adjustment, Analysis, Evaluate};
-use seed::Seed;
+use bakeoff::pipeline::{Adjustment, Analysis, Evaluate};
+use bakeoff::{Bakeoff, Resources, Result, Test, TestRequest};
 
-use crate::flags::ReadFlags;
+use crate::flags::{ReadFlags, parse_word};
 use crate::list::{self, List};
 use crate::listing;
+use crate::terminal::{Terminal, print};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -39,7 +37,7 @@ pub struct Args {
     /// The column that names each row's subject
     #[arg(long, value_name = "COL")]
     group: Option<String>,
-    /// The positive class [default: 1, true, yes or positive, else the rarer]
+    /// The positive class [default: the one that means yes or a case, else the rarer]
     #[arg(long, value_name = "LABEL", allow_hyphen_values = true)]
     positive: Option<String>,
     /// The metric that a bootstrap of predictions estimates [default: accuracy]
@@ -51,9 +49,9 @@ pub struct Args {
     /// Give rank 1 to the lowest score
     #[arg(long)]
     lower_is_better: bool,
-    /// How p is adjusted for the number of tests
-    #[arg(long, value_parser = ["holm", "benjamini-hochberg"], default_value = "holm")]
-    adjust: String,
+    /// How p is adjusted for the number of tests: holm or benjamini-hochberg
+    #[arg(long, value_parser = parse_word::<Adjustment>, default_value = "holm")]
+    adjust: Adjustment,
     /// The significance level; intervals cover the rest
     #[arg(long, value_name = "LEVEL", default_value_t = Evaluate::default().alpha)]
     alpha: f64,
@@ -71,13 +69,22 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let Args { name, table: path, columns, truth, between, by, group, positive, metric, folds, .. } = args;
-    let Args { lower_is_better, alpha, rope, .. } = args;
-    Test::named(&name)?;
-    Evaluate { alpha, rope, ..Evaluate::default() }.check().map_err(Error::input)?;
-    let adjust = if args.adjust == "holm" { Adjustment::Holm } else { Adjustment::BenjaminiHochberg };
+    let bakeoff = Bakeoff::new(Resources::default())?.with_observer(Terminal::default());
+    let Args {
+        name,
+        table: path,
+        truth,
+        between,
+        group,
+        positive,
+        metric,
+        folds,
+        lower_is_better,
+        adjust,
+        ..
+    } = args;
     let reading = args.read.reading();
-    let [columns, by] = [columns, by].map(|lists| list::columns(&lists, &path, &reading));
+    let [columns, by] = [args.columns, args.by].map(|lists| list::columns(&bakeoff, &lists, &path, &reading));
     let analysis = Analysis {
         table: None,
         test: name,
@@ -92,38 +99,23 @@ pub fn run(args: Args) -> Result<()> {
         lower_is_better,
         adjust,
     };
-
-    let read = table::read(&path, &reading)?;
-    read.notes.iter().for_each(|found| note(&found.message));
-    let in_file = |cause: &dyn std::fmt::Display| Error::input(format!("{}: {cause}", path.display()));
-    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-    let settings = Settings { alpha, rope, seed: Seed::new(args.seed) };
-    let found =
-        evaluate::analyse(&stem, &read.table, &analysis, settings).map_err(|error| in_file(&error))?;
-    found.notes.iter().for_each(|message| note(message));
-    if let Some(compared) = analysis.between.as_ref().or(analysis.truth.as_ref())
-        && analysis.group.is_none()
-        && let Some(warning) = featurize::shared_subjects(&read.table, compared)
-    {
-        note(&warning);
-    }
-
+    let found = bakeoff.test(&TestRequest {
+        path,
+        reading,
+        analysis,
+        alpha: args.alpha,
+        rope: args.rope,
+        seed: args.seed,
+    })?;
     match (&found.comparisons[..], args.json) {
-        (rows @ [first, ..], _) if rows.iter().all(|row| row.effect.is_none()) => {
-            Err(in_file(&format_args!("`{}` has {}", analysis.test, first.method)))
-        }
         ([], true) => listing::print_json(&found.descriptives),
         (rows, true) => listing::print_json(rows),
-        (rows, false) => crate::print(&format!(
+        (rows, false) => print(&format!(
             "{}\n{}",
             listing::descriptives(&found.descriptives),
-            listing::comparisons(rows, alpha)
+            listing::comparisons(rows, args.alpha)
         )),
     }
-}
-
-fn note(message: &str) {
-    let _ = writeln!(stderr(), "note: {message}");
 }
 
 /// The tests, under the input that they need.

@@ -22,6 +22,9 @@ pub enum Error {
     Write { path: PathBuf, cause: Cause },
     #[error("cannot read {}: {cause}; run the pipeline again with --force", path.display())]
     Damaged { path: PathBuf, cause: Cause },
+    /// The caller asked the work to stop.
+    #[error("the work was cancelled; the same command resumes it")]
+    Cancelled,
 }
 
 impl Error {
@@ -39,6 +42,14 @@ impl Error {
 
     pub fn damaged(path: &Path, cause: impl Into<Cause>) -> Self {
         Self::Damaged { path: path.into(), cause: cause.into() }
+    }
+
+    /// Puts the place where an input was at fault, such as a file's name, in front of the message.
+    pub fn within(self, place: impl std::fmt::Display) -> Self {
+        match self {
+            Self::Input(cause) => Self::input(format!("{place}: {cause}")),
+            other => other,
+        }
     }
 
     /// Whether the user can cure this by changing a file or a flag.

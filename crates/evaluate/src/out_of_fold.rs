@@ -1,48 +1,64 @@
 //! A task's stored predictions, lined up so that every model's i-th prediction is of the same row.
 
-use artifact::records::{Fit, Model, Task};
-use artifact::{MAJORITY, Predictions, Run};
+use crate::Run;
+use artifact::Predictions;
+use artifact::records::{Fit, Model, Status, Task};
 use error::{Error, Result};
 use frame::Values;
 use rayon::prelude::*;
-use stats::metrics::{Design, Fold, Metric, Predicted};
+use stats::metrics::{Design, Fold, Predicted, Scorer};
 
 /// Every model's predictions under one scheme and one variant.
 pub(crate) struct OutOfFold<'a> {
     pub task: &'a Task,
     pub scheme: String,
     pub design: Design,
-    /// What it is scored by.
-    pub metrics: &'static [Metric],
     /// In the order of the catalogue.
-    pub models: Vec<Trained<'a>>,
+    pub models: Vec<ModelPredictions<'a>>,
 }
 
-/// One model over all the splits of a scheme.
-pub(crate) struct Trained<'a> {
-    pub model: &'a Model,
-    /// The worst status among its fits, and the reason for it.
-    pub status: String,
-    pub reason: Option<String>,
-    pub seconds: f64,
+/// One model's predictions over all the splits of a scheme.
+pub(crate) struct ModelPredictions<'a> {
+    pub training: Training<'a>,
     /// None if it failed or was skipped on any split: the others would flatter it.
     pub predicted: Option<Predicted>,
 }
 
+/// How one model's fits went.
+pub(crate) struct Training<'a> {
+    pub model: &'a Model,
+    /// The worst status among its fits, and the reason for it.
+    pub status: Status,
+    pub reason: Option<String>,
+    pub seconds: f64,
+}
+
 impl OutOfFold<'_> {
-    /// The models that have predictions, with their places in `models`.
+    /// The models that have predictions, with their indices in `models`.
     pub fn predictions(&self) -> impl Iterator<Item = (usize, &Predicted)> {
-        self.models.iter().enumerate().filter_map(|(place, model)| Some((place, model.predicted.as_ref()?)))
+        self.models.iter().enumerate().filter_map(|(index, model)| Some((index, model.predicted.as_ref()?)))
     }
 
-    pub fn name(&self, model: usize) -> &str {
-        &self.models[model].model.model
+    pub fn model(&self, index: usize) -> &Model {
+        self.models[index].training.model
+    }
+
+    pub fn name(&self, index: usize) -> &str {
+        &self.model(index).model
+    }
+
+    /// A scorer for each model that has predictions.
+    pub fn scorers(&self) -> Vec<Option<Scorer<'_>>> {
+        self.models
+            .par_iter()
+            .map(|model| Some(Scorer::new(&self.design, model.predicted.as_ref()?)))
+            .collect()
     }
 }
 
 /// Reads the predictions of one task.
 pub(crate) struct Reader<'a> {
-    pub run: &'a Run,
+    pub run: &'a Run<'a>,
     task: &'a Task,
     models: &'a [Model],
     /// Each row's subject.
@@ -69,12 +85,13 @@ impl<'a> Reader<'a> {
     fn line_up(&self, blocks: &mut [Predictions]) -> Result<OutOfFold<'a>> {
         let scheme = blocks[0].fit.scheme.clone();
         let mut by_model: Vec<_> = blocks.chunk_by_mut(|a, b| a.fit.model == b.fit.model).collect();
-        let place =
+        let index_of =
             |splits: &[Predictions]| self.models.iter().position(|model| model.model == splits[0].fit.model);
-        by_model.sort_by_cached_key(|splits| place(splits));
+        by_model.sort_by_cached_key(|splits| index_of(splits));
 
         let complete = || by_model.iter().map(|splits| &**splits).filter(|splits| is_complete(splits));
-        let baseline = complete().find(|splits| splits[0].fit.model == MAJORITY);
+        let baseline =
+            complete().find(|splits| index_of(splits).is_some_and(|index| self.models[index].is_baseline()));
         let design =
             self.design(baseline.or_else(|| complete().next()).unwrap_or_default(), baseline.is_some());
         let fits_design = |splits: &[Predictions]| {
@@ -92,8 +109,8 @@ impl<'a> Reader<'a> {
         }
         let models = by_model
             .into_par_iter()
-            .filter_map(|splits| Some(Trained::new(&self.models[place(splits)?], splits)));
-        Ok(OutOfFold { task: self.task, scheme, models: models.collect(), design, metrics: Metric::ALL })
+            .filter_map(|splits| Some(ModelPredictions::new(&self.models[index_of(splits)?], splits)));
+        Ok(OutOfFold { task: self.task, scheme, models: models.collect(), design })
     }
 
     /// The baseline's scores are each fold's training prior, as the models saw it.
@@ -118,13 +135,12 @@ impl<'a> Reader<'a> {
     }
 }
 
-impl<'a> Trained<'a> {
+impl<'a> ModelPredictions<'a> {
     /// Takes the predictions out of `splits`, so that they are not held twice.
     fn new(model: &'a Model, splits: &mut [Predictions]) -> Self {
         let fits = || splits.iter().map(|split| &split.fit);
-        let with_status = |status| fits().find(|fit| fit.status == status);
-        let worst = [Fit::FAILED, Fit::SKIPPED, Fit::UNCONVERGED].into_iter().find_map(with_status);
-        let Fit { status, reason, .. } = worst.unwrap_or(&splits[0].fit).clone();
+        let worst = fits().rev().max_by_key(|fit| fit.status).expect("a model has fits");
+        let (status, reason) = (worst.status, worst.reason.clone());
         let seconds = fits().map(|fit| fit.seconds).sum();
         let predicted = is_complete(splits).then(|| Predicted {
             labels: drain(splits, |split| &mut split.predicted),
@@ -133,7 +149,7 @@ impl<'a> Trained<'a> {
                 .collect(),
             probabilities: model.probabilities,
         });
-        Self { model, status, reason, seconds, predicted }
+        Self { training: Training { model, status, reason, seconds }, predicted }
     }
 }
 

@@ -1,119 +1,117 @@
-//! Every metric of every model on the scheme `main`: overall, by class, and as a confusion matrix.
+//! Every metric of every model on one scheme, whatever the kind of task.
 
-use artifact::records::{self, ClassScore, Fit};
+use artifact::records::{self, SchemeScore, Status, Task};
 use rayon::prelude::*;
-use stats::metrics::{Confidence, Confusion, Metric, Score, Scorer, Undefined};
-use stats::selection::{Contest, Entry};
+use stats::metrics::{Confidence, Metric, Score, Scorer, Undefined, Units};
 
-use crate::out_of_fold::{OutOfFold, Trained};
+use crate::out_of_fold::{OutOfFold, Training};
 
-/// All that is measured of one model.
-pub(crate) struct Card {
-    scores: Vec<(Metric, Result<Score, Undefined>)>,
-    by_class: Vec<(Metric, usize, Option<f64>)>,
-    pub entry: Result<Entry, Undefined>,
+/// The scores of a task's models.
+pub(crate) struct Scoreboard<'a> {
+    pub task: &'a Task,
+    /// What the scores are means over.
+    pub units: &'a Units,
+    pub metrics: &'a [Metric],
+    /// In the order of the catalogue.
+    pub models: Vec<ModelScores<'a>>,
 }
 
-impl Card {
-    /// One for each model; None for a model without predictions.
-    pub fn all(main: &OutOfFold, contest: &Contest) -> Vec<Option<Self>> {
-        let card = |model: &Trained| {
-            let scorer = Scorer::new(&main.design, model.predicted.as_ref()?);
-            let by_class = main.metrics.iter().filter(|metric| metric.is_of_class()).flat_map(|&metric| {
-                let classes = if metric.uses_labels() {
-                    (0..main.design.classes).collect()
-                } else {
-                    main.design.scored_classes()
-                };
-                classes.into_iter().map(move |class| (metric, class))
-            });
-            Some(Self {
-                scores: main.metrics.iter().map(|&metric| (metric, scorer.score(metric))).collect(),
-                by_class: by_class
-                    .map(|(metric, class)| (metric, class, scorer.of_class(metric, class)))
-                    .collect(),
-                entry: contest.enter(&scorer),
-            })
-        };
-        main.models.par_iter().map(card).collect()
-    }
-
-    pub fn score(&self, metric: Metric) -> Result<Score, Undefined> {
-        self.scores
-            .iter()
-            .find(|(known, _)| *known == metric)
-            .map_or(Err(Undefined::NoScores), |(_, score)| *score)
-    }
+/// The scores of one model.
+pub(crate) struct ModelScores<'a> {
+    pub training: &'a Training<'a>,
+    /// One for each of the board's metrics. None for a model without predictions.
+    pub scores: Option<Vec<Result<Score, Undefined>>>,
 }
 
 /// The `value`, `low` and `high` columns of a score.
-pub(crate) fn columns(confidence: &Confidence, metric: Metric, score: Option<Score>) -> [Option<f64>; 3] {
-    let interval = score.and_then(|score| confidence.interval(metric, score));
-    [score.map(|score| score.value), interval.map(|[low, _]| low), interval.map(|[_, high]| high)]
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Estimate {
+    pub value: Option<f64>,
+    pub low: Option<f64>,
+    pub high: Option<f64>,
 }
 
-pub(crate) fn overall(main: &OutOfFold, cards: &[Option<Card>], alpha: f64) -> Vec<records::Score> {
-    let confidence = main.design.confidence(alpha);
-    let mut rows = Vec::new();
-    for (model, card) in main.models.iter().zip(cards) {
-        for &metric in main.metrics {
-            let score = match card {
-                Some(card) => card.score(metric).map_err(|reason| reason.to_string()),
-                None => Err(why_unscored(model)),
-            };
-            let [value, low, high] = columns(&confidence, metric, score.as_ref().ok().copied());
-            let (task, model, metric) =
-                (main.task.task.clone(), model.model.model.clone(), metric.name.into());
-            rows.push(records::Score { task, model, metric, value, low, high, reason: score.err() });
+impl Estimate {
+    pub fn new(confidence: &Confidence, metric: Metric, score: Option<Score>) -> Self {
+        let interval = score.and_then(|score| confidence.interval(metric, score));
+        let (low, high) = interval.map(|[low, high]| (low, high)).unzip();
+        Self { value: score.map(|score| score.value), low, high }
+    }
+}
+
+impl<'a> Scoreboard<'a> {
+    /// Scores predicted classes. `scorers` are those of [`OutOfFold::scorers`].
+    pub fn of_rows(set: &'a OutOfFold, scorers: &[Option<Scorer>], metrics: &'a [Metric]) -> Self {
+        let all_metrics = |scorer: &Scorer| metrics.iter().map(|&metric| scorer.score(metric)).collect();
+        let models = set.models.par_iter().zip(scorers).map(|(model, scorer)| ModelScores {
+            training: &model.training,
+            scores: scorer.as_ref().map(all_metrics),
+        });
+        Self { task: set.task, units: &set.design.units, metrics, models: models.collect() }
+    }
+
+    pub fn name(&self, model: usize) -> &'a str {
+        &self.models[model].training.model.model
+    }
+
+    /// A model's score, if it has one.
+    pub fn score(&self, model: usize, metric: Metric) -> Option<Score> {
+        self.attempt(model, metric)?.ok()
+    }
+
+    /// Why a model that has predictions has no score.
+    pub fn why_undefined(&self, model: usize, metric: Metric) -> Option<Undefined> {
+        self.attempt(model, metric)?.err()
+    }
+
+    fn attempt(&self, model: usize, metric: Metric) -> Option<Result<Score, Undefined>> {
+        let index = self.metrics.iter().position(|&known| known == metric)?;
+        Some(self.models[model].scores.as_ref()?[index])
+    }
+
+    /// The rows of `evaluate/scores.parquet`.
+    pub fn records(&self, alpha: f64) -> Vec<records::Score> {
+        let confidence = self.units.confidence(alpha);
+        let mut rows = Vec::new();
+        for (index, model) in self.models.iter().enumerate() {
+            for &metric in self.metrics {
+                let Estimate { value, low, high } =
+                    Estimate::new(&confidence, metric, self.score(index, metric));
+                let reason = match model.scores {
+                    Some(_) => self.why_undefined(index, metric).map(|reason| reason.to_string()),
+                    None => Some(why_unscored(model.training)),
+                };
+                let (task, model) = (self.task.task.clone(), self.name(index).into());
+                rows.push(records::Score {
+                    task,
+                    model,
+                    metric: metric.name.into(),
+                    value,
+                    low,
+                    high,
+                    reason,
+                });
+            }
         }
+        rows
     }
-    rows
 }
 
-fn why_unscored(model: &Trained) -> String {
-    let what = if model.status == Fit::SKIPPED { "the model was skipped" } else { "the model failed" };
-    model.reason.as_ref().map_or_else(|| what.into(), |reason| format!("{what}: {reason}"))
-}
-
-pub(crate) fn classes(main: &OutOfFold, cards: &[Option<Card>]) -> Vec<ClassScore> {
-    let of_model = |(model, card): (usize, &'_ Option<Card>)| -> Vec<_> {
-        let by_class = card.iter().flat_map(|card| &card.by_class);
-        by_class.map(|&(metric, class, value)| class_score(main, model, class, metric.name, value)).collect()
-    };
-    cards.iter().enumerate().flat_map(of_model).collect()
-}
-
-pub(crate) fn class_score(
-    main: &OutOfFold,
-    model: usize,
-    class: usize,
-    metric: &str,
-    value: Option<f64>,
-) -> ClassScore {
-    ClassScore {
-        task: main.task.task.clone(),
-        model: main.name(model).into(),
-        class: main.task.classes[class].clone(),
-        metric: metric.into(),
+/// The scores on a scheme beside `main`, such as an external test table.
+pub(crate) fn of_scheme(set: &OutOfFold, metrics: &[Metric], alpha: f64) -> Vec<SchemeScore> {
+    let in_scheme = |records::Score { task, model, metric, value, low, high, .. }| SchemeScore {
+        task,
+        scheme: set.scheme.clone(),
+        model,
+        metric,
         value,
-    }
+        low,
+        high,
+    };
+    Scoreboard::of_rows(set, &set.scorers(), metrics).records(alpha).into_iter().map(in_scheme).collect()
 }
 
-pub(crate) fn confusion(main: &OutOfFold) -> Vec<records::Confusion> {
-    let (first, classes) = (main.design.first_repeat(), &main.task.classes);
-    let matrices = main.predictions().flat_map(|(model, predicted)| {
-        let confusion = Confusion::new(
-            classes.len(),
-            &main.design.truth[first.clone()],
-            &predicted.labels[first.clone()],
-        );
-        confusion.cells.into_iter().map(move |(truth, predicted, count)| records::Confusion {
-            task: main.task.task.clone(),
-            model: main.name(model).into(),
-            truth: classes[truth].clone(),
-            predicted: classes[predicted].clone(),
-            count,
-        })
-    });
-    matrices.collect()
+fn why_unscored(training: &Training) -> String {
+    let what = if training.status == Status::Skipped { "the model was skipped" } else { "the model failed" };
+    training.reason.as_ref().map_or_else(|| what.into(), |reason| format!("{what}: {reason}"))
 }

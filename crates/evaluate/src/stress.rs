@@ -1,61 +1,54 @@
 //! How each model bears damage, how quick it is, and how far it overfits.
 
-use artifact::records::{Diagnosis, Fit, Stress, Task, Variant};
+use crate::Run;
+use artifact::records::{Diagnosis, Fit, Score, Stress, Task, Variant};
 use artifact::{MAIN, NONE};
 use error::Result;
+use frame::Damage;
 use stats::describe::mean;
-use stats::metrics::{Metric, Scorer};
 
 use crate::out_of_fold::{OutOfFold, Reader};
-use crate::scores::columns;
 
-/// Each damage's curve starts at strength 0, from the undamaged first repeat.
-/// `prepare` puts a set of predictions into the form that the metric takes.
+/// Each model's score under each damage. A curve starts at strength 0, from the undamaged first repeat.
+/// `score` gives the ranking metric of a set of predictions.
 pub(crate) fn curves(
     reader: &Reader,
     task: &str,
-    metric: Metric,
-    prepare: impl Fn(OutOfFold) -> OutOfFold,
+    score: impl Fn(&OutOfFold) -> Vec<Score>,
 ) -> Result<Vec<Stress>> {
-    let evaluate = &reader.run.pipeline.evaluate;
-    if evaluate.stress.is_empty() {
+    let damages = &reader.run.settings.evaluate.stress;
+    if damages.is_empty() {
         return Ok(Vec::new());
     }
-    let scored = |variant: &str| -> Result<Vec<Stress>> {
+    let scores_of = |variant: &str| -> Result<Vec<Score>> {
         let sets = reader.read(|fit| fit.scheme == MAIN && fit.repeat == 0 && fit.variant == variant)?;
-        Ok(sets.into_iter().flat_map(|set| scores(&prepare(set), metric, evaluate.alpha)).collect())
+        Ok(sets.iter().flat_map(&score).collect())
     };
-    let (undamaged, mut rows) = (scored(NONE)?, Vec::new());
-    for &damage in &evaluate.stress {
-        rows.extend(undamaged.iter().map(|row| Stress { damage: damage.name(), ..row.clone() }));
+    let (undamaged, mut rows) = (scores_of(NONE)?, Vec::new());
+    for &damage in damages {
+        rows.extend(undamaged.iter().map(|score| point(score.clone(), damage, 0.0)));
         for strength in damage.strengths() {
-            let damaged = scored(&Variant::of_damage(task, damage, strength).variant)?;
-            rows.extend(damaged.into_iter().map(|row| Stress { damage: damage.name(), strength, ..row }));
+            let damaged = scores_of(&Variant::of_damage(task, damage, strength).variant)?;
+            rows.extend(damaged.into_iter().map(|score| point(score, damage, strength)));
         }
     }
     Ok(rows)
 }
 
-fn scores(set: &OutOfFold, metric: Metric, alpha: f64) -> Vec<Stress> {
-    let confidence = set.design.confidence(alpha);
-    let rows = set.models.iter().map(|trained| {
-        let score = trained
-            .predicted
-            .as_ref()
-            .and_then(|predicted| Scorer::new(&set.design, predicted).score(metric).ok());
-        let [value, low, high] = columns(&confidence, metric, score);
-        let (task, model) = (set.task.task.clone(), trained.model.model.clone());
-        Stress { task, model, metric: metric.name.into(), value, low, high, ..Stress::default() }
-    });
-    rows.collect()
+fn point(
+    Score { task, model, metric, value, low, high, .. }: Score,
+    damage: Damage,
+    strength: f64,
+) -> Stress {
+    Stress { task, model, damage: damage.name(), strength, metric, value, low, high }
 }
 
 /// Means over the folds of the first repeat, for the models that train diagnosed on all of them.
-pub(crate) fn diagnoses(reader: &Reader, task: &Task) -> Result<Vec<Diagnosis>> {
-    if !reader.run.pipeline.diagnoses() {
+pub(crate) fn diagnoses(run: &Run, task: &Task) -> Result<Vec<Diagnosis>> {
+    if run.settings.diagnosed_scheme.is_none() {
         return Ok(Vec::new());
     }
-    let blocks = reader.run.predictions(task, |fit| fit.is_diagnosed(&reader.run.pipeline))?;
+    let blocks = run.predictions(task, |fit| fit.is_diagnosed(run.settings.diagnosed_scheme))?;
     let diagnoses = blocks.chunk_by(|a, b| a.fit.model == b.fit.model).filter_map(|folds| {
         let each = |field: fn(&Fit) -> Option<f64>| {
             folds.iter().map(|fold| field(&fold.fit)).collect::<Option<Vec<_>>>()

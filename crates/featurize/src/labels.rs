@@ -1,6 +1,7 @@
 //! The target: its classes, the positive one, and the reasons to refuse it.
 
 use error::{Error, Result, suggestion};
+use frame::positive;
 use frame::transform::name_in_run;
 use frame::{Table, Values};
 use pipeline::TaskPlan;
@@ -13,7 +14,6 @@ const MAX_CLASSES: usize = 500;
 const MIN_ROWS: usize = 4;
 /// A scale of grades has at most this many steps; school marks from 0 to 20 are the longest in use.
 const MAX_GRADES: usize = 30;
-const POSITIVE: [&str; 5] = ["1", "true", "yes", "positive", "pos"];
 
 pub struct Labels {
     pub column: String,
@@ -92,10 +92,11 @@ impl Labels {
             },
             None if count > 2 => Ok(None),
             None => {
-                let (class, why) = match POSITIVE.into_iter().find_map(|label| self.find(label)) {
+                let rarer = positive::by_rarity([self.sizes[0], self.sizes[1]]);
+                let (class, why) = match positive::by_meaning([&self.classes[0], &self.classes[1]]) {
                     Some(class) => (class, ""),
-                    None if self.sizes[0] == self.sizes[1] => (1, ", the later of two equally common"),
-                    None => (usize::from(self.sizes[1] < self.sizes[0]), ", the rarer one"),
+                    None if self.sizes[0] == self.sizes[1] => (rarer, ", the later of two equally common"),
+                    None => (rarer, ", the rarer one"),
                 };
                 let (positive, other) = (&self.classes[class], typed(&self.classes[1 - class]));
                 let message =

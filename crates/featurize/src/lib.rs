@@ -20,9 +20,9 @@ mod stack;
 mod strays;
 
 use artifact::records::{ColumnRole, Finding, Task, Variant, table_path};
-use artifact::{NONE, Output, Run, Split};
-use error::{Error, Result};
-use pipeline::{Evaluate, TaskPlan};
+use artifact::{NONE, Output, Split};
+use error::Result;
+use pipeline::{FeaturizeSettings, TaskPlan};
 use rayon::prelude::*;
 
 pub use crate::collection::check;
@@ -34,28 +34,31 @@ pub use crate::roles::shared_subjects;
 /// A study of more synthetic tasks than this keeps their findings for the report.
 const TASKS_TOLD: usize = 4;
 
+/// A run, as this stage sees it.
+type Run<'a> = artifact::StageRun<'a, FeaturizeSettings>;
+
+/// Runs the stage.
 pub fn run(run: &Run, output: &Output) -> Result<()> {
-    let plans = run.pipeline.tasks();
+    let plans = &run.settings.tasks;
     let attempt = |plan: &TaskPlan| {
-        let done = match run.pipeline.collection.iter().find(|source| source.name() == plan.name) {
+        let done = match run.settings.collection.iter().find(|source| source.name() == plan.name) {
             Some(source) => collection::featurize(run, output, source),
             None => featurize(run, output, plan),
         };
-        done.map_err(|error| in_task(&plan.name, error))
+        done.map_err(|error| error.within(&plan.name))
     };
     // All are collected first, so that the error shown does not depend on the threads.
     let results: Vec<_> = plans.par_iter().map(attempt).collect();
     let (mut tasks, mut columns, mut findings, mut splits) = (vec![], vec![], vec![], vec![]);
     for result in results {
         let done = result?;
-        tell(run, &done.task, &done.findings, plans.len());
+        note_findings(run, &done.task, &done.findings, plans.len());
         tasks.push(done.task);
         columns.extend(done.columns);
         findings.extend(done.findings);
         splits.extend(done.splits);
     }
-    output
-        .write(&tasks.iter().flat_map(|task| variants(task, &run.pipeline.evaluate)).collect::<Vec<_>>())?;
+    output.write(&tasks.iter().flat_map(|task| variants(task, &run.settings)).collect::<Vec<_>>())?;
     output.write(&tasks)?;
     output.write(&columns)?;
     output.write(&findings)?;
@@ -63,9 +66,9 @@ pub fn run(run: &Run, output: &Output) -> Result<()> {
 }
 
 /// Says again what the stage said when it ran, so that a rerun hides no warning.
-pub fn retell(run: &Run) -> Result<()> {
+pub fn repeat_findings(run: &Run) -> Result<()> {
     let (tasks, findings) = (run.read::<Task>()?, run.read::<Finding>()?);
-    tasks.iter().for_each(|task| tell(run, task, &findings, tasks.len()));
+    tasks.iter().for_each(|task| note_findings(run, task, &findings, tasks.len()));
     Ok(())
 }
 
@@ -85,12 +88,12 @@ fn featurize(run: &Run, output: &Output, plan: &TaskPlan) -> Result<Featurized> 
     let stack::Rows { table, filled, unlabelled: unlabelled_rows } = stack::rows(run, plan, &mut findings)?;
     let labels = Labels::of(&table, plan, &mut findings)?;
     let roles = Roles::decide(&table, &filled, plan, &labels, &mut findings)?;
-    let design = splits::Design::new(&run.pipeline, &labels, roles.group.as_ref(), &mut findings)?;
+    let design = splits::Design::new(&run.settings, &labels, roles.group.as_ref(), &mut findings)?;
     strays::report_missing_codes(&roles.predictors_in(&table), &labels, &mut findings);
     leaks::report(&table, plan, &labels, &roles, &mut findings);
 
     let sequence_id = plan.sequence.iter().map(|sequence| &sequence.id);
-    let carried: Vec<_> = run.pipeline.evaluate.by.iter().chain(sequence_id).cloned().collect();
+    let carried: Vec<_> = run.settings.by.iter().chain(sequence_id).cloned().collect();
     let mut features = features::own(table, &labels, &roles, &carried)?;
     if let Some(name) = &plan.test {
         let external = run.read_table(&table_path(name))?;
@@ -113,13 +116,13 @@ fn featurize(run: &Run, output: &Output, plan: &TaskPlan) -> Result<Featurized> 
     };
     output.write_table(&task.features_path(), &features::numbered(features))?;
     let mut splits = design.splits(&task, seed);
-    if let Some(protocol) = run.pipeline.splits.best_of {
+    if let Some(protocol) = run.settings.splits.best_of {
         splits.extend(best_of::splits(&task, protocol, seed)?);
     }
     Ok(Featurized { columns: roles.records(plan), findings: findings.into_records(), splits, task })
 }
 
-fn variants(task: &Task, evaluate: &Evaluate) -> impl Iterator<Item = Variant> {
+fn variants(task: &Task, settings: &FeaturizeSettings) -> impl Iterator<Item = Variant> {
     let variant = |variant: String, kind: &str| Variant {
         task: task.task.clone(),
         variant,
@@ -128,29 +131,22 @@ fn variants(task: &Task, evaluate: &Evaluate) -> impl Iterator<Item = Variant> {
     };
     let permuted = move |number| variant(format!("{}-{number}", Variant::PERMUTATION), Variant::PERMUTATION);
     let damaged =
-        evaluate.damages().map(|(damage, strength)| Variant::of_damage(&task.task, damage, strength));
+        settings.damages.iter().map(|&(damage, strength)| Variant::of_damage(&task.task, damage, strength));
     std::iter::once(variant(NONE.into(), NONE))
-        .chain((1..=evaluate.permutations).map(permuted))
+        .chain((1..=settings.permutations).map(permuted))
         .chain(damaged)
 }
 
 /// Prints a task, which is one of `tasks`, and those of the findings that are about it.
-fn tell(run: &Run, task: &Task, findings: &[Finding], tasks: usize) {
+fn note_findings(run: &Run, task: &Task, findings: &[Finding], tasks: usize) {
     if task.synthetic && tasks > TASKS_TOLD {
         return;
     }
     let Task { task, rows, predictors, classes, design, .. } = task;
     let predictors = findings::counted(*predictors, "predictor");
-    run.say(format_args!("{task}: {rows} rows, {predictors}, {} classes; {design}", classes.len()));
+    run.note(format_args!("{task}: {rows} rows, {predictors}, {} classes; {design}", classes.len()));
     findings
         .iter()
         .filter(|finding| finding.task == *task)
-        .for_each(|finding| run.say(format_args!("  {}", finding.message)));
-}
-
-fn in_task(task: &str, error: Error) -> Error {
-    match error {
-        Error::Input(cause) => Error::input(format!("{task}: {cause}")),
-        other => other,
-    }
+        .for_each(|finding| run.note(format_args!("  {}", finding.message)));
 }

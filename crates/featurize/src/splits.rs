@@ -5,7 +5,7 @@ use std::fmt;
 use artifact::records::Task;
 use artifact::{EXTERNAL, MAIN, Split};
 use error::{Error, Result};
-use pipeline::{Pipeline, Scheme};
+use pipeline::{FeaturizeSettings, Scheme};
 use seed::Seed;
 use stats::folds;
 
@@ -36,12 +36,12 @@ pub struct Design<'a> {
 impl<'a> Design<'a> {
     /// Checks that the rows can be split as the pipeline asks, and names the rare classes.
     pub fn new(
-        pipeline: &Pipeline,
+        stage: &FeaturizeSettings,
         labels: &'a Labels,
         group: Option<&'a Group>,
         findings: &mut Findings,
     ) -> Result<Self> {
-        let (settings, others) = (&pipeline.splits, pipeline.evaluate.schemes());
+        let (settings, others) = (&stage.splits, stage.schemes.clone());
         let (units, unit) = group.map_or((labels.codes.len(), "row"), |group| (group.count, "subject"));
         let folds = settings.folds.min(units);
         let method = match settings.holdout {

@@ -1,6 +1,6 @@
 //! A task's rows: gen's tables, one under the other, labelled and transformed.
 
-use artifact::Run;
+use crate::Run;
 use artifact::records::table_path;
 use error::{Error, Result, suggestion};
 use frame::{Column, MISSING, Table, Values, transform};

@@ -2,7 +2,10 @@
 //! them. This crate touches no files.
 
 pub mod damage;
+pub mod groups;
 pub mod names;
+pub mod positive;
+pub mod safe_text;
 pub mod sequences;
 pub mod spell;
 mod table;

@@ -1,8 +1,9 @@
 //! A synthetic cohort of infected patients. Ilgi, Gemikonakli and Ever (2021) give no data, so the
 //! effects here are made up, and known: they show what each test should and should not find.
 
+use crate::Run;
+use artifact::Output;
 use artifact::records::{Truth, table_path};
-use artifact::{Output, Run};
 use error::Result;
 use frame::{Column, Table, Values};
 use pipeline::CohortSource;
@@ -26,7 +27,7 @@ pub(crate) fn run(run: &Run, output: &Output) -> Result<Vec<Truth>> {
             value: right / patients.len() as f64,
         })
     };
-    run.pipeline.cohort.iter().map(write).collect()
+    run.settings.cohort.iter().map(write).collect()
 }
 
 fn simulate(cohort: &CohortSource, seed: Seed) -> Vec<Patient> {

@@ -1,7 +1,8 @@
 //! The tables of Ling (2020): columns of a Hadamard matrix, one of them the label.
 
+use crate::Run;
+use artifact::Output;
 use artifact::records::{Truth, table_path};
-use artifact::{Output, Run};
 use error::Result;
 use frame::{Column, Table, Values};
 use pipeline::HadamardSource;
@@ -13,7 +14,7 @@ use seed::Seed;
 /// Writes every task's table, and returns its number of attributes.
 pub(crate) fn run(run: &Run, output: &Output) -> Result<Vec<Truth>> {
     let tables: Vec<_> = run
-        .pipeline
+        .settings
         .hadamard
         .iter()
         .flat_map(|source| source.tables().map(move |table| (source, table)))

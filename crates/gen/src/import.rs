@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
+use crate::Run;
 use artifact::records::{self, ReadingNote};
-use artifact::{Output, Record, Run};
+use artifact::{Output, Record};
 use error::{Error, Result, suggestion};
 use frame::Table;
 use frame::sequences::Layout;
@@ -17,15 +18,15 @@ const MOST_SAID: usize = 30;
 pub fn run(run: &Run, output: &Output) -> Result<Vec<ReadingNote>> {
     let mut records = Vec::new();
     let mut keep = |name: String, read: &Read| {
-        read.notes.iter().take(MOST_SAID).for_each(|note| run.say(format_args!("{name}: {}", note.message)));
+        read.notes.iter().take(MOST_SAID).for_each(|note| run.note(format_args!("{name}: {}", note.message)));
         if read.notes.len() > MOST_SAID {
-            run.say(format_args!("{name}: all {} notes are in {}", read.notes.len(), ReadingNote::PATH));
+            run.note(format_args!("{name}: all {} notes are in {}", read.notes.len(), ReadingNote::PATH));
         }
         let record = |Note { column, message }| ReadingNote { table: name.clone(), column, message };
         records.extend(read.notes.iter().cloned().map(record));
         output.write_table(&records::table_path(&name), &read.table)
     };
-    for source in &run.pipeline.table {
+    for source in &run.settings.table {
         let mut read = table::read(&source.path, &source.read)?;
         adopt_names(&mut read.table, typed_names(source));
         require_target(&read, &source.target, &source.path)?;
@@ -50,7 +51,7 @@ pub fn run(run: &Run, output: &Output) -> Result<Vec<ReadingNote>> {
             keep(name, &read)?;
         }
     }
-    for source in &run.pipeline.differ {
+    for source in &run.settings.differ {
         let reads = crate::differ::read(source)?;
         source.table_names().into_iter().zip(&reads).try_for_each(|(name, read)| keep(name, read))?;
     }

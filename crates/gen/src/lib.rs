@@ -10,13 +10,17 @@ mod search;
 mod sequences;
 mod snippets;
 
-use artifact::{Output, Run};
+use artifact::Output;
 use error::Result;
 
+/// A run, as this stage sees it.
+type Run<'a> = artifact::StageRun<'a, pipeline::GenSettings>;
+
+/// Runs the stage.
 pub fn run(run: &Run, output: &Output) -> Result<()> {
     output.write(&[import::run(run, output)?, collection::run(run, output)?].concat())?;
     snippets::run(run, output)?;
-    if let Some(path) = &run.pipeline.published {
+    if let Some(path) = &run.settings.published {
         output.write(&published::read(path)?)?;
     }
     output

@@ -1,8 +1,9 @@
 //! A synthetic eye-tracking study of search-result snippets. The design and the columns are Jiang's.
 //! The sizes of the effects are our own guesses, made once and not fitted to that paper's scores.
 
+use crate::Run;
+use artifact::Output;
 use artifact::records::table_path;
-use artifact::{Output, Run};
 use error::Result;
 use frame::sequences::Layout;
 use frame::{Column, Table, Values};
@@ -22,7 +23,7 @@ const LENGTHS: [(&str, f64, f64); 3] = [("short", -0.4, 0.2), ("medium", 0.0, 0.
 const AREAS: [(&str, f64); 3] = [("title", 600.0), ("URL", 250.0), ("snippet", 700.0)];
 
 pub(crate) fn run(run: &Run, output: &Output) -> Result<()> {
-    for source in &run.pipeline.snippets {
+    for source in &run.settings.snippets {
         let rng = &mut run.seed().child("snippets").rng();
         let trials: Vec<_> = (0..source.people).flat_map(|subject| trials_of(subject, rng)).collect();
         let long = long_table(&trials);

@@ -40,10 +40,6 @@ impl Source for CohortSource {
         }]
     }
 
-    fn settings(&self) -> serde_json::Value {
-        serde_json::json!(self)
-    }
-
     fn check(&self) -> Result<(), String> {
         let Self { patients, months, contact_ratio, .. } = self;
         if !(20..=10_000_000).contains(patients) {

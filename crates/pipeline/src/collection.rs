@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Pipeline, Source, TaskPlan};
+use crate::{Source, TaskPlan};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -131,13 +131,6 @@ impl Source for CollectionSource {
         }]
     }
 
-    /// The files' contents count, and their places do not.
-    fn settings(&self) -> serde_json::Value {
-        let mut settings = Self { name: Some(self.name()), ..self.clone() };
-        settings.paths_mut().for_each(PathBuf::clear);
-        serde_json::json!(settings)
-    }
-
     fn check(&self) -> Result<(), String> {
         let origins = [self.path.is_some(), self.letor.is_some(), self.synthetic.is_some()];
         if origins.into_iter().filter(|&is_set| is_set).count() != 1 {
@@ -156,39 +149,6 @@ impl Source for CollectionSource {
             Some((name, value, least, most)) => {
                 Err(format!("{name} is {value}; it must be from {least} to {most}"))
             }
-            None => Ok(()),
-        }
-    }
-}
-
-impl Pipeline {
-    /// Whether its tasks are to rank documents, and not to classify rows.
-    pub fn ranks(&self) -> bool {
-        !self.collection.is_empty()
-    }
-
-    /// Refuses the settings that mean something only for tables.
-    pub(crate) fn check_ranking(&self) -> Result<(), String> {
-        if !self.ranks() {
-            return Ok(());
-        }
-        if self.tasks().len() > self.collection.len() {
-            return Err(
-                "collections are ranked and tables are classified; compare them in separate runs".into()
-            );
-        }
-        let (splits, evaluate) = (&self.splits, &self.evaluate);
-        let settings = [
-            ("repeats", splits.repeats.is_some_and(|repeats| repeats > 1)),
-            ("leave_one_group_out", splits.leave_one_group_out),
-            ("shuffle", !splits.shuffle),
-            ("permutations", evaluate.permutations > 0),
-            ("by", !evaluate.by.is_empty()),
-            ("flatten", evaluate.flatten.is_some()),
-            ("analysis", !evaluate.analysis.is_empty()),
-        ];
-        match settings.into_iter().find(|&(_, is_set)| is_set) {
-            Some((name, _)) => Err(format!("`{name}` is for tables, not collections; leave it out")),
             None => Ok(()),
         }
     }

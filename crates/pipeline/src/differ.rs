@@ -66,11 +66,6 @@ impl Source for DifferSource {
         }]
     }
 
-    /// The files' contents count, and their folders do not.
-    fn settings(&self) -> serde_json::Value {
-        serde_json::json!(Self { paths: self.labels().map(PathBuf::from), ..self.clone() })
-    }
-
     fn inputs(&self) -> Vec<&Path> {
         self.paths.iter().map(PathBuf::as_path).collect()
     }

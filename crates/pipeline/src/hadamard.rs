@@ -53,10 +53,6 @@ impl Source for HadamardSource {
         self.tables().map(task).collect()
     }
 
-    fn settings(&self) -> serde_json::Value {
-        serde_json::json!(self)
-    }
-
     fn check(&self) -> Result<(), String> {
         let Self { order, replicates, .. } = *self;
         if !(order.is_power_of_two() && (4..=LARGEST_ORDER).contains(&order)) {

@@ -6,6 +6,7 @@ mod collection;
 mod differ;
 mod evaluate;
 mod hadamard;
+mod kind;
 mod layout;
 mod load;
 mod report;
@@ -16,6 +17,7 @@ mod splits;
 mod stage;
 mod table;
 mod train;
+mod views;
 
 use std::path::{Path, PathBuf};
 
@@ -25,19 +27,20 @@ pub use collection::*;
 pub use differ::*;
 pub use evaluate::*;
 pub use hadamard::*;
+pub use kind::TaskKind;
 pub use layout::Layout;
 pub use load::explain;
 pub use report::*;
 use schemars::JsonSchema;
 pub use search::*;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 pub use snippets::*;
 pub use source::*;
 pub use splits::*;
 pub use stage::Stage;
 pub use table::*;
 pub use train::*;
+pub use views::*;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -121,23 +124,8 @@ impl Pipeline {
         self.sources().flat_map(Source::inputs).chain(self.published.as_deref()).collect()
     }
 
-    /// Whether train times each model alone and scores it on its training rows.
-    pub fn diagnoses(&self) -> bool {
-        self.train.diagnose || !self.evaluate.stress.is_empty()
-    }
-
-    /// The settings that a stage is the first to read.
-    pub fn settings_of(&self, stage: Stage) -> serde_json::Value {
-        let evaluate = &self.evaluate;
-        match stage {
-            Stage::Gen => self.sources().map(Source::settings).collect(),
-            Stage::Featurize => {
-                json!([self.splits, evaluate.schemes(), evaluate.permutations, evaluate.stress, evaluate.by])
-            }
-            Stage::Train => json!([self.train, evaluate.metric.as_ref().filter(|_| self.train.tunes())]),
-            Stage::Evaluate => json!(evaluate),
-            Stage::Refit => json!(null),
-            Stage::Report => json!([self.name, self.report]),
-        }
+    /// The kind of its tasks. A pipeline has only one.
+    pub fn kind(&self) -> TaskKind {
+        if self.collection.is_empty() { TaskKind::Classification } else { TaskKind::Ranking }
     }
 }

@@ -29,7 +29,8 @@ impl Pipeline {
         }
     }
 
-    fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+    /// Every path of the pipeline.
+    pub fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
         self.table
             .iter_mut()
             .flat_map(|table| std::iter::once(&mut table.path).chain(&mut table.test))
@@ -46,7 +47,7 @@ impl Pipeline {
         self.splits.check()?;
         self.evaluate.check()?;
         self.sources().try_for_each(|source| source.check())?;
-        self.check_ranking()?;
+        self.kind().check(self)?;
         if self.sources().next().is_none() {
             return Err("the pipeline has no data; add a [[table]] with a path and a target".into());
         }

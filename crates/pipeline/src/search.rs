@@ -177,10 +177,6 @@ impl Source for SearchSource {
         self.settings_of_tasks().map(|(features, process)| self.task(features, process)).collect()
     }
 
-    fn settings(&self) -> serde_json::Value {
-        serde_json::json!(self)
-    }
-
     fn check(&self) -> Result<(), String> {
         self.check_ranges().map_err(|cause| format!("[[search]] `{}`: {cause}", self.name))
     }

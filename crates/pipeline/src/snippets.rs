@@ -48,10 +48,6 @@ impl Source for SnippetsSource {
         }]
     }
 
-    fn settings(&self) -> serde_json::Value {
-        serde_json::json!(self)
-    }
-
     fn check(&self) -> Result<(), String> {
         match self.people {
             2..=MOST_PEOPLE => Ok(()),

@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use frame::{SequenceColumns, Transform};
+use serde::Serialize;
 
 /// A table to import, or a simulator.
 pub(crate) trait Source {
     fn tasks(&self) -> Vec<TaskPlan>;
-    fn settings(&self) -> serde_json::Value;
 
     fn inputs(&self) -> Vec<&Path> {
         Vec::new()
@@ -18,7 +18,7 @@ pub(crate) trait Source {
 }
 
 /// How featurize makes one task from gen's tables.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct TaskPlan {
     pub name: String,
     /// The tables whose rows the task stacks.
@@ -38,7 +38,7 @@ pub struct TaskPlan {
     pub credit: Option<String>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct TaskTable {
     /// Its name among gen's tables.
     pub name: String,

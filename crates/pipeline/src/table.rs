@@ -111,17 +111,6 @@ impl Source for TableSource {
         }]
     }
 
-    /// The files' contents count, and their folders do not: a moved checkout stays up to date.
-    fn settings(&self) -> serde_json::Value {
-        let name =
-            |path: &Path| PathBuf::from(path.file_name().unwrap_or_default().to_string_lossy().as_ref());
-        serde_json::json!(Self {
-            path: name(&self.path),
-            test: self.test.as_deref().map(name),
-            ..self.clone()
-        })
-    }
-
     fn inputs(&self) -> Vec<&Path> {
         std::iter::once(&self.path).chain(&self.test).map(PathBuf::as_path).collect()
     }

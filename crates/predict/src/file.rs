@@ -1,4 +1,4 @@
-//! A saved model's file: one row of Parquet, with the model as CBOR beside its checksum.
+//! A saved model's file: Parquet, with the model as CBOR beside its checksum.
 
 use std::path::Path;
 
@@ -10,22 +10,42 @@ use crate::SavedModel;
 /// The version of the CBOR. It rises when an older bakeoff would misread a newer model.
 pub const FORMAT: usize = 1;
 
+/// A cell of Parquet holds less than 2 GiB, so a larger model goes on in further rows.
+const BYTES_IN_A_ROW: usize = 1 << 28;
+
 impl SavedModel {
-    pub fn to_file(&self) -> Result<ModelFile> {
+    /// The rows of the model's file.
+    pub fn to_file(&self) -> Result<Vec<ModelFile>> {
+        self.to_rows(BYTES_IN_A_ROW)
+    }
+
+    pub(crate) fn to_rows(&self, bytes_in_a_row: usize) -> Result<Vec<ModelFile>> {
         let mut cbor = Vec::new();
         ciborium::into_writer(self, &mut cbor).map_err(Error::failed)?;
         let (task, model) = (self.task.clone(), self.model.clone());
-        Ok(ModelFile { task, model, format: FORMAT, blake3: checksum(&cbor), cbor })
+        let header = ModelFile { task, model, format: FORMAT, blake3: checksum(&cbor), cbor: Vec::new() };
+        Ok(cbor
+            .chunks(bytes_in_a_row)
+            .map(|piece| ModelFile { cbor: piece.into(), ..header.clone() })
+            .collect())
     }
 
+    /// Reads a model's file.
     pub fn load(path: &Path) -> Result<Self> {
-        match &artifact::read_records(path)?[..] {
-            [file] => Self::from_file(file, path),
-            _ => Err(Error::damaged(path, "it does not hold one model")),
-        }
+        Self::from_file(artifact::read_records(path)?, path)
     }
 
-    pub(crate) fn from_file(file: &ModelFile, path: &Path) -> Result<Self> {
+    pub(crate) fn from_file(rows: Vec<ModelFile>, path: &Path) -> Result<Self> {
+        let joined = rows.into_iter().reduce(|mut file, row| {
+            file.cbor.extend(row.cbor);
+            file
+        });
+        let file = joined.filter(|file| !file.cbor.is_empty()).ok_or_else(|| {
+            Error::input(format!(
+                "{} holds no model; name a run folder, or a file in its refit/models",
+                path.display()
+            ))
+        })?;
         let newer = |sign: String| {
             Error::input(format!("{} comes from a newer bakeoff ({sign}); install that one", path.display()))
         };

@@ -7,6 +7,7 @@ use std::path::Path;
 
 use artifact::write_atomically;
 use error::{Error, Result};
+use frame::safe_text::is_formula;
 use frame::{MISSING, Table, Values};
 use rayon::prelude::*;
 
@@ -31,6 +32,27 @@ impl Format {
             Some("parquet") => Ok(Self::Parquet),
             _ => Err(Error::input(format!("{} must end in .csv, .tsv or .parquet", path.display()))),
         }
+    }
+
+    /// Whether nothing of the user's is lost by writing to `path`: there is no file, an empty one, or one whose
+    /// last columns are still those of predictions.
+    pub fn may_replace(self, path: &Path) -> bool {
+        if std::fs::metadata(path).map_or(true, |file| file.len() == 0) {
+            return true;
+        }
+        let names = match self {
+            Self::Parquet => artifact::column_names(path).unwrap_or_default(),
+            Self::Text(separator) => {
+                let reader = csv::ReaderBuilder::new().delimiter(separator).from_path(path);
+                reader
+                    .and_then(|mut reader| Ok(reader.headers()?.iter().map(String::from).collect()))
+                    .unwrap_or_default()
+            }
+        };
+        let mut from_the_end = names.iter().rev().peekable();
+        from_the_end.next().is_some_and(|last| last == FLAGS)
+            && from_the_end.peek().is_some_and(|name| name.starts_with("p_"))
+            && from_the_end.find(|name| !name.starts_with("p_")).is_some_and(|name| name == "predicted")
     }
 }
 
@@ -122,11 +144,4 @@ fn to_text(table: &Table, separator: u8, with_header: bool) -> io::Result<(Vec<u
         }))?;
     }
     Ok((writer.into_inner().map_err(|cause| cause.into_error())?, is_guarded))
-}
-
-/// Whether a spreadsheet would try to compute a cell. Signed numbers and bare signs are ordinary labels.
-fn is_formula(cell: &str) -> bool {
-    let is_label =
-        || cell.parse::<f64>().is_ok_and(f64::is_finite) || cell.chars().all(|c| "+-/".contains(c));
-    cell.trim_start().starts_with(['=', '+', '-', '@']) && !is_label()
 }

@@ -64,7 +64,7 @@ fn predict(model: &SavedModel, text: &str) -> Result<String> {
 fn every_model_predicts_the_same_bits_after_saving_and_loading() {
     for preset in presets() {
         let before = saved(preset.settings);
-        let after = SavedModel::from_file(&before.to_file().unwrap(), Path::new("model")).unwrap();
+        let after = SavedModel::from_file(before.to_rows(500).unwrap(), Path::new("model")).unwrap();
         let [before, after] = [before, after].map(|model| model.predict(dataset().features).unwrap());
         assert_eq!(before, after, "{}", preset.name);
     }
@@ -73,11 +73,11 @@ fn every_model_predicts_the_same_bits_after_saving_and_loading() {
 #[test]
 fn a_damaged_or_newer_model_is_refused_as_such() {
     let (mut damaged, mut newer) = (tree().to_file().unwrap(), tree().to_file().unwrap());
-    damaged.cbor[100] ^= 1;
-    newer.format += 1;
+    damaged[0].cbor[100] ^= 1;
+    newer[0].format += 1;
     let refusal = |file| SavedModel::from_file(file, Path::new("model")).unwrap_err().to_string();
-    assert!(refusal(&damaged).contains("checksum"));
-    assert!(refusal(&newer).contains("newer bakeoff"));
+    assert!(refusal(damaged).contains("checksum"));
+    assert!(refusal(newer).contains("newer bakeoff"));
 }
 
 #[test]

@@ -45,7 +45,8 @@ pub fn index(folder: &Path) -> Result<PathBuf> {
 }
 
 fn section(folder: &Path) -> Result<Section> {
-    let run = Run::open(folder, Options::default())?;
+    let opened = Run::open(folder, Options::default())?;
+    let run = opened.view();
     let (summaries, results) = (run.read::<Summary>()?, Results::read(&run)?);
     let name = folder.file_name().unwrap_or_default().to_string_lossy();
     let task = |row: &Summary| results.tasks.iter().find(|task| task.task == row.task);
@@ -60,7 +61,7 @@ fn section(folder: &Path) -> Result<Section> {
         })
         .column("Beats guessing", |row| row.beats_chance);
 
-    let report = &run.pipeline.report;
+    let report = &run.settings.report;
     let opening = report.about.iter().flat_map(|about| about.split("\n\n")).next().unwrap_or_default();
     let section = Section::new(report.title.as_deref().unwrap_or(&name))
         .with(Block::Paragraph(opening.into()))

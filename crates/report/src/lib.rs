@@ -3,28 +3,34 @@
 //! `sections` turns the earlier stages' records into a `document`, which renders as one page and as
 //! a file for each table and figure. No statistic is computed here.
 
+mod digest;
 mod document;
 mod figure;
-mod groups;
 mod index;
 mod results;
 mod sections;
-mod terminal;
+mod vocabulary;
 mod words;
 
 use std::collections::HashSet;
 
 use artifact::records::{Summary, Verdict};
-use artifact::{Output, Run, file_name};
+use artifact::{Output, StageRun, file_name};
+pub use digest::{Digest, digest};
 use error::Result;
 pub use index::index;
 use rayon::prelude::*;
-pub use terminal::terminal;
 
 use crate::document::{Page, Section};
 use crate::results::Results;
+pub use crate::sections::check_sweep as check_data;
+use frame::safe_text::without_controls;
 
-const PAGE: &str = "report/index.html";
+/// A run, as this stage sees it.
+type Run<'a> = StageRun<'a, pipeline::ReportSettings>;
+
+/// The page, within the run folder.
+pub const PAGE: &str = "report/index.html";
 /// Small enough to mail.
 const LARGEST_PAGE: usize = 4_500_000;
 
@@ -34,8 +40,10 @@ pub fn run(run: &Run, output: &Output) -> Result<()> {
     let (mut page, html) = fitting_page(&mut results)?;
     let exhibits = page.sections.iter_mut().flat_map(Section::exhibits);
     let files: Vec<_> = exhibits.flat_map(|exhibit| exhibit.files()).collect();
-    files.par_iter().try_for_each(|(path, text)| output.write_text(&format!("report/{path}"), text))?;
-    if run.pipeline.report.sweep.is_some() {
+    files
+        .par_iter()
+        .try_for_each(|(path, text)| output.write_text(&format!("report/{path}"), &without_controls(text)))?;
+    if run.settings.report.sweep.is_some() {
         output.write(&sections::sweep_points(&results)?)?;
     }
     output.write(&results.verdicts.iter().map(summary).collect::<Vec<_>>())?;

@@ -5,15 +5,20 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use crate::Run;
+use artifact::Record;
 use artifact::records::*;
-use artifact::{MAJORITY, Record, Run};
 use error::Result;
 
 use crate::sections::Detail;
+use crate::vocabulary::Vocabulary;
 use crate::words::{Style, capitalised, level};
 
 pub struct Results<'a> {
-    pub run: &'a Run,
+    pub run: &'a Run<'a>,
+    pub words: &'static Vocabulary,
+    /// The name of the model that only guesses.
+    pub baseline: String,
     pub tasks: Vec<Task>,
     pub verdicts: Vec<Verdict>,
     pub metrics: Vec<Metric>,
@@ -70,6 +75,8 @@ impl<'a> Results<'a> {
         let detail = Detail::for_tasks(tasks.len());
         Ok(Self {
             run,
+            words: Vocabulary::of(run.settings.kind),
+            baseline: run.read::<Model>()?.into_iter().find(Model::is_baseline).unwrap_or_default().model,
             tasks,
             verdicts: run.read()?,
             metrics: run.read()?,
@@ -115,19 +122,9 @@ impl<'a> Results<'a> {
         }
     }
 
-    /// What a score is a mean over.
-    pub fn units(&self) -> &'static str {
-        if self.run.pipeline.ranks() { "queries" } else { "rows" }
-    }
-
-    /// What the baseline does.
-    pub fn guessing(&self) -> &'static str {
-        if self.run.pipeline.ranks() { "a random order" } else { "always guessing" }
-    }
-
     /// `95% interval`.
     pub fn interval(&self) -> String {
-        format!("{} interval", level(1.0 - self.run.pipeline.evaluate.alpha))
+        format!("{} interval", level(1.0 - self.run.settings.evaluate.alpha))
     }
 }
 
@@ -161,7 +158,7 @@ impl TaskResults<'_> {
 
     /// The models that have a score, the best first. Always guessing has nothing to show, and is left out.
     pub fn ranking(&self) -> Result<Vec<String>> {
-        let counts = |row: &Standing| row.rank.is_some() && row.model != MAJORITY;
+        let counts = |row: &Standing| row.rank.is_some() && !row.is_baseline();
         Ok(self.standings()?.into_iter().filter(counts).map(|row| row.model).collect())
     }
 

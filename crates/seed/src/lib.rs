@@ -14,7 +14,7 @@ use rand::SeedableRng;
 pub type Rng = rand::rngs::Xoshiro256PlusPlus;
 
 /// The address of a random stream.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
 pub struct Seed(u64);
 
 impl Seed {

@@ -16,9 +16,9 @@ use rayon::prelude::*;
 use seed::Seed;
 
 use crate::Undefined;
-use crate::describe::{mean, quantile, sorted};
+use crate::describe::{divided, magnitude, mean, quantile, sorted};
 use crate::distribution::{normal_critical, normal_tail};
-use crate::outcome::require;
+use crate::hypothesis::require;
 
 /// The number of bootstrap samples.
 pub const DRAWS: usize = 9999;
@@ -31,11 +31,12 @@ pub struct Bootstrap {
 }
 
 impl Bootstrap {
+    /// Draws single rows.
     pub fn of_rows(rows: usize) -> Self {
         Self { units: (0..rows as u32).map(|row| vec![row]).collect() }
     }
 
-    /// From each row's subject.
+    /// Draws whole subjects, given each row's subject.
     pub fn of_subjects(subjects: &[u32]) -> Self {
         let mut rows: Vec<_> = (0..subjects.len() as u32).collect();
         rows.sort_by_key(|&row| subjects[row as usize]);
@@ -89,6 +90,7 @@ impl Bootstrap {
             statistic(&kept.flat_map(|(rows, _)| rows).copied().collect::<Vec<_>>())
         };
         let values: Vec<_> = (0..groups).into_par_iter().filter_map(without).collect();
+        let values = divided(&values, magnitude(&values));
         let centre = mean(&values);
         let moment = |power| values.iter().map(|value| (centre - value).powi(power)).sum::<f64>();
         if moment(2) > 0.0 { moment(3) / (6.0 * moment(2).powf(1.5)) } else { 0.0 }

@@ -3,14 +3,16 @@
 /// The centre and spread of a sample.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Summary {
+    /// The arithmetic mean.
     pub mean: f64,
-    /// None for a single value.
+    /// The standard deviation. None for a single value.
     pub sd: Option<f64>,
+    /// The lower quartile, the median and the upper quartile.
     pub quartiles: [f64; 3],
 }
 
 impl Summary {
-    /// None for an empty sample.
+    /// Summarises a sample. None for an empty one.
     pub fn of(values: &[f64]) -> Option<Self> {
         let mut order = values.to_vec();
         // Only the two values around each quartile need to be in their places.
@@ -21,48 +23,68 @@ impl Summary {
         };
         (!values.is_empty()).then(|| Self {
             mean: mean(values),
-            sd: (values.len() > 1).then(|| variance(values).sqrt()),
+            sd: (values.len() > 1).then(|| standard_deviation(values)),
             quartiles: [0.25, 0.5, 0.75].map(quartile),
         })
     }
 }
 
-/// Summed about the first value, so that equal values give exactly that value.
+/// The mean. It is summed about the first value, so that equal values give exactly that value.
 pub fn mean(values: &[f64]) -> f64 {
     let first = values.first().copied().unwrap_or(f64::NAN);
     first + values.iter().map(|value| value - first).sum::<f64>() / values.len() as f64
 }
 
-/// Of at least one value, which it reorders.
+/// The median of at least one value, which it reorders.
 pub fn median(values: &mut [f64]) -> f64 {
     let is_odd = values.len() % 2 == 1;
     let (below, &mut middle, _) = values.select_nth_unstable_by(values.len() / 2, f64::total_cmp);
     if is_odd { middle } else { middle.midpoint(below.iter().copied().fold(f64::NEG_INFINITY, f64::max)) }
 }
 
-/// Of at least one value. A tie goes to the smallest.
+/// The commonest of at least one value. A tie goes to the smallest.
 pub fn mode(mut values: Vec<f64>) -> f64 {
     values.sort_unstable_by(f64::total_cmp);
     values.chunk_by(|a, b| a == b).rev().max_by_key(|run| run.len()).map_or(0.0, |run| run[0])
 }
 
-/// With the divisor n − 1.
+/// The sample variance, with the divisor n − 1.
 pub fn variance(values: &[f64]) -> f64 {
     squared_deviations(values) / (values.len() as f64 - 1.0)
 }
 
+/// The square root of the [`variance`], at any magnitude.
+pub fn standard_deviation(values: &[f64]) -> f64 {
+    let scale = magnitude(values);
+    scale * variance(&divided(values, scale)).sqrt()
+}
+
+/// A power of two near the largest absolute value, or 1 if all are zero. Dividing by it is exact, and keeps
+/// squares from overflowing or vanishing.
+pub(crate) fn magnitude(values: &[f64]) -> f64 {
+    let largest = values.iter().fold(0.0, |largest: f64, value| largest.max(value.abs()));
+    if largest > 0.0 { libm::ldexp(1.0, libm::ilogb(largest)) } else { 1.0 }
+}
+
+/// Each value divided by `scale`.
+pub(crate) fn divided(values: &[f64], scale: f64) -> Vec<f64> {
+    values.iter().map(|value| value / scale).collect()
+}
+
+/// Σ (x − mean)².
 pub(crate) fn squared_deviations(values: &[f64]) -> f64 {
     let mean = mean(values);
     values.iter().map(|value| (value - mean).powi(2)).sum()
 }
 
-/// Interpolates linearly between the ascending values, as NumPy and R do by default.
+/// A quantile. It interpolates linearly between the ascending values, as NumPy and R do by default.
 pub fn quantile(sorted: &[f64], share: f64) -> f64 {
     let position = share * (sorted.len() - 1) as f64;
     let (below, above) = (sorted[position.floor() as usize], sorted[position.ceil() as usize]);
     below + position.fract() * (above - below)
 }
 
+/// The values in ascending order.
 pub fn sorted(mut values: Vec<f64>) -> Vec<f64> {
     values.sort_unstable_by(f64::total_cmp);
     values

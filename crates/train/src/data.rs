@@ -1,12 +1,12 @@
 //! A task's features file as a learner's dataset.
 
-use artifact::Run;
+use crate::Run;
 use artifact::records::{ColumnRole, Task};
 use error::{Error, Result};
 use frame::sequences::Layout;
 use frame::{MISSING, Table, Values};
 use learn::{Dataset, Features, Matrix, Resampling};
-use pipeline::Candidate;
+use pipeline::{Candidate, TaskKind};
 
 use crate::sequences::{self, Steps};
 
@@ -34,7 +34,10 @@ impl TaskData {
         let path = task.features_path();
         let table = run.read_table(&path)?;
         let steps = sequences::load(run, task, &table)?;
-        let marks = table.column(Candidate::SAMPLED).filter(|_| run.pipeline.ranks());
+        let marks = match run.settings.kind {
+            TaskKind::Classification => None,
+            TaskKind::Ranking => table.column(Candidate::SAMPLED),
+        };
         let marked =
             |marks: &[f64]| (0..).zip(marks).filter(|(_, mark)| **mark == 1.0).map(|(row, _)| row).collect();
         let sampled = marks.and_then(|column| column.values.numbers()).map(marked);

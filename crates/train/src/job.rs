@@ -4,8 +4,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 use std::time::Instant;
 
-use artifact::records::{Fit, Task, Trial};
-use artifact::{Output, Part, Predictions, Run, Split};
+use crate::Run;
+use artifact::records::{Fit, Status, Task, Trial};
+use artifact::{Output, Part, Predictions, Split};
 use error::Result;
 use learn::compose::tune::SearchResult;
 use learn::{Cache, Dataset, Inputs, LearnerModel, Model, Prediction, Prepared};
@@ -64,7 +65,7 @@ impl Job<'_> {
     pub fn run(self, run: &Run, output: &Output) -> Result<()> {
         let Self { fits, shared, part, .. } = self;
         let (skipped, wanted): (Vec<_>, Vec<_>) =
-            fits.into_iter().partition(|(_, fit)| fit.status == Fit::SKIPPED);
+            fits.into_iter().partition(|(_, fit)| fit.status == Status::Skipped);
         let (models, fits): (Vec<_>, Vec<_>) =
             wanted.into_iter().map(|(entry, fit)| (&entry.model, fit)).unzip();
         let start = Instant::now();
@@ -112,6 +113,7 @@ impl Shared<'_> {
         // A bug in one family must not cost the user the results of the others.
         catch_unwind(AssertUnwindSafe(attempt))
             .unwrap_or_else(|_| {
+                progress::checkpoint();
                 Err(learn::Error::Unfit("an internal error stopped the fit; please report it".into()))
             })
             .unwrap_or_else(|error| models.iter().map(|_| Err(error.clone())).collect())
@@ -145,14 +147,14 @@ impl Shared<'_> {
             match outcome {
                 Ok(outcome) => outcome,
                 Err(error) => {
-                    let fit = Fit { status: Fit::FAILED.into(), reason: Some(error.to_string()), ..fit };
+                    let fit = Fit { status: Status::Failed, reason: Some(error.to_string()), ..fit };
                     return Predictions { fit, ..Predictions::default() };
                 }
             };
         let rows = self.split.test.clone();
         Predictions {
             fit: Fit {
-                status: if unconverged.is_some() { Fit::UNCONVERGED } else { Fit::OK }.into(),
+                status: if unconverged.is_some() { Status::Unconverged } else { Status::Ok },
                 reason: unconverged,
                 seconds: fit.seconds - diagnosis.map_or(0.0, |diagnosis| diagnosis.own_seconds),
                 predict_seconds: diagnosis.map(|diagnosis| diagnosis.predict_seconds),

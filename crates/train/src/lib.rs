@@ -16,22 +16,26 @@ mod variant;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
-use artifact::records::{ColumnRole, Fit, Task, Variant};
-use artifact::{MAJORITY, Output, Run};
+use artifact::records::{ColumnRole, Fit, Model, Task, Variant};
+use artifact::{Folder, Output, StageRun};
 use data::TaskData;
 use error::{Error, Result};
 use models::{Entry, entries};
-use pipeline::Pipeline;
+use pipeline::{Stage, TrainSettings};
 use plan::Planner;
 pub use refit::{refit, refit_model};
+use seed::Seed;
+
+/// A run, as this stage sees it.
+type Run<'a> = StageRun<'a, TrainSettings>;
 
 /// Refuses an unknown model or a wrong setting, before any stage does work.
-pub fn check(pipeline: &Pipeline) -> Result<()> {
-    entries(pipeline).map(drop)
+pub fn check(settings: &TrainSettings) -> Result<()> {
+    entries(settings).map(drop)
 }
 
 pub fn run(run: &Run, output: &Output) -> Result<()> {
-    let entries = entries(&run.pipeline)?;
+    let entries = entries(&run.settings)?;
     let (tasks, variants, splits) = (run.read::<Task>()?, run.read::<Variant>()?, run.splits()?);
     let roles = run.read::<ColumnRole>()?;
     let mut planner = Planner {
@@ -44,7 +48,7 @@ pub fn run(run: &Run, output: &Output) -> Result<()> {
         parts: 0,
         kept: 0,
     };
-    let progress = run.progress("train", tasks.iter().map(|task| planner.effort(task)).sum());
+    let progress = run.meter(Stage::Train, tasks.iter().map(|task| planner.effort(task) as f64).sum());
 
     // A task is loaded when its first job is taken and freed with its last, so few are in memory.
     let jobs = tasks.iter().flat_map(|task| match planner.jobs(task, &progress) {
@@ -55,17 +59,24 @@ pub fn run(run: &Run, output: &Output) -> Result<()> {
     work_through(jobs, |job| {
         let job = job?;
         let effort = job.effort;
+        progress::checkpoint();
+        progress.start(&job.fits[0].0.name);
         fits.fetch_add(job.fits.len(), Ordering::Relaxed);
-        job.run(run, output).inspect(|()| progress.advance(effort))
+        job.run(run, output).inspect(|()| progress.advance(effort as f64))
     })?;
     drop(progress);
     if planner.kept > 0 {
-        run.say(format_args!("train: kept {} finished fits and made {}", planner.kept, fits.into_inner()));
+        run.note(format_args!("train: kept {} finished fits and made {}", planner.kept, fits.into_inner()));
     }
     if run.options.shard.is_some_and(|shard| !shard.owns(0)) {
         return Ok(());
     }
     output.write(&entries.iter().map(Entry::record).collect::<Vec<_>>())
+}
+
+/// The seed of every fit on a split. The task's name stays out of it: renaming a file must change no result.
+fn seed_of_split(run: &Folder, scheme: &str, repeat: usize, fold: usize) -> Seed {
+    run.seed().child("train").child(scheme).nth(repeat).nth(fold)
 }
 
 /// Gives each thread one job at a time, in order, until one fails. A thread that waits within a job
@@ -87,9 +98,10 @@ fn work_through<J>(
 }
 
 /// Fails if models were asked for beside the baseline and none of them could be fitted.
-pub fn require_a_fit(run: &Run) -> Result<()> {
-    let fits: Vec<Fit> = run.read()?;
-    let mut fits = fits.iter().filter(|fit| fit.model != MAJORITY).peekable();
+pub fn require_a_fit(run: &Folder) -> Result<()> {
+    let (fits, models) = (run.read::<Fit>()?, run.read::<Model>()?);
+    let baseline = models.iter().find(|model| model.is_baseline()).map(|model| &model.model);
+    let mut fits = fits.iter().filter(|fit| Some(&fit.model) != baseline).peekable();
     match fits.peek().copied() {
         Some(Fit { model, reason, .. }) if !fits.any(Fit::has_predictions) => Err(Error::failed(format!(
             "no model could be fitted; {model}: {}",

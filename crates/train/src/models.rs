@@ -1,16 +1,19 @@
 //! The models of a run: those that the pipeline chooses from the catalogue, and its own.
 
-use artifact::{MAJORITY, records};
+use artifact::records;
+use artifact::records::ModelRole;
 use error::{Error, Result, suggestion};
 use learn::compose::tune::{TunedModel, Tuning};
 use learn::{LearnerModel, LearnerSettings, Model, Preset, catalogue};
-use pipeline::{Pipeline, TUNED, explain};
+use pipeline::{TUNED, TrainSettings, explain};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use toml::Table;
 
 use crate::rankers::{self, UNLEARNED, is_unlearned};
 
+/// The model that every run has as its baseline.
+const BASELINE: &str = "majority";
 /// A tuned model is harder to explain than any fixed one of its family.
 const COMPLEXITY_OF_TUNING: usize = 9;
 
@@ -18,6 +21,7 @@ const COMPLEXITY_OF_TUNING: usize = 9;
 #[derive(Clone, Debug)]
 pub struct Entry {
     pub name: String,
+    pub role: ModelRole,
     pub description: String,
     pub complexity: usize,
     pub model: Model,
@@ -41,19 +45,19 @@ struct Definition {
 }
 
 /// The baseline, the chosen presets in the catalogue's order, the tuned models, then the pipeline's own.
-pub fn entries(pipeline: &Pipeline) -> Result<Vec<Entry>> {
+pub fn entries(stage: &TrainSettings) -> Result<Vec<Entry>> {
     let refuse = |place: String| move |cause: String| Error::input(format!("{place}: {cause}"));
     let (mut definitions, mut own) = (Vec::new(), Vec::new());
-    for (index, table) in pipeline.train.model.iter().enumerate() {
+    for (index, table) in stage.train.model.iter().enumerate() {
         let refuse = || refuse(format!("[[train.model]] number {}", index + 1));
         let definition = parse::<Definition>(table.clone()).map_err(refuse())?.inheriting(&definitions);
-        own.push(definition.clone().entry(pipeline).map_err(refuse())?);
+        own.push(definition.clone().entry(stage).map_err(refuse())?);
         definitions.push(definition);
     }
-    let chosen = chosen(pipeline, &own)?.into_iter().map(|definition| definition.entry(pipeline));
+    let chosen = chosen(stage, &own)?.into_iter().map(|definition| definition.entry(stage));
     let mut entries = chosen.collect::<Result<Vec<_>, _>>().map_err(refuse("[train.preprocess]".into()))?;
     for entry in own {
-        if words(pipeline).contains(&entry.name) || entries.iter().any(|other| other.name == entry.name) {
+        if words(stage).contains(&entry.name) || entries.iter().any(|other| other.name == entry.name) {
             return Err(Error::input(format!(
                 "[[train.model]]: the name `{}` is taken; choose another",
                 entry.name
@@ -65,8 +69,8 @@ pub fn entries(pipeline: &Pipeline) -> Result<Vec<Entry>> {
 }
 
 /// Every word that `models` takes.
-fn words(pipeline: &Pipeline) -> Vec<String> {
-    let mut rankers = rankers::available(pipeline);
+fn words(stage: &TrainSettings) -> Vec<String> {
+    let mut rankers = rankers::available(stage);
     rankers.retain(|preset| catalogue::preset(preset.name).is_none());
     catalogue::words()
         .into_iter()
@@ -77,8 +81,8 @@ fn words(pipeline: &Pipeline) -> Vec<String> {
         .collect()
 }
 
-fn chosen(pipeline: &Pipeline, own: &[Entry]) -> Result<Vec<Definition>> {
-    let (asked, words) = (&pipeline.train.models, words(pipeline));
+fn chosen(stage: &TrainSettings, own: &[Entry]) -> Result<Vec<Definition>> {
+    let (asked, words) = (&stage.train.models, words(stage));
     if let Some(word) =
         asked.iter().find(|word| !words.contains(word) && !own.iter().any(|entry| entry.name == **word))
     {
@@ -92,10 +96,10 @@ fn chosen(pipeline: &Pipeline, own: &[Entry]) -> Result<Vec<Definition>> {
             "there is no model `{word}`; {cure} (`bakeoff models` lists them)"
         )));
     }
-    let named: Vec<_> = asked.iter().flat_map(|word| rankers::choose(word, pipeline)).collect();
-    let is_chosen = |preset: &Preset<LearnerSettings>| preset.name == MAJORITY || named.contains(preset);
-    let presets = rankers::available(pipeline).into_iter().filter(is_chosen).map(|preset| Definition {
-        tasks: is_unlearned(&preset).then(|| rankers::tasks(&preset, pipeline)),
+    let named: Vec<_> = asked.iter().flat_map(|word| rankers::choose(word, stage)).collect();
+    let is_chosen = |preset: &Preset<LearnerSettings>| preset.name == BASELINE || named.contains(preset);
+    let presets = rankers::available(stage).into_iter().filter(is_chosen).map(|preset| Definition {
+        tasks: is_unlearned(&preset).then(|| rankers::tasks(&preset, stage)),
         name: preset.name.into(),
         like: Some(preset.name.into()),
         description: Some(preset.description.into()),
@@ -105,7 +109,7 @@ fn chosen(pipeline: &Pipeline, own: &[Entry]) -> Result<Vec<Definition>> {
         let family = start.settings.family();
         let name = format!("{family}{TUNED}");
         let has_family = || named.iter().any(|preset| preset.settings.family() == family);
-        let is_wanted = asked.contains(&name) || (pipeline.train.tune && has_family());
+        let is_wanted = asked.contains(&name) || (stage.train.tune && has_family());
         is_wanted.then(|| Definition {
             name,
             like: Some(start.name.into()),
@@ -133,11 +137,12 @@ impl Definition {
         }
     }
 
-    fn entry(self, pipeline: &Pipeline) -> Result<Entry, String> {
-        let like = self.like.as_deref().map(|name| preset(name, pipeline)).transpose()?;
-        let model = self.model(like.as_ref(), pipeline)?;
+    fn entry(self, stage: &TrainSettings) -> Result<Entry, String> {
+        let like = self.like.as_deref().map(|name| preset(name, stage)).transpose()?;
+        let model = self.model(like.as_ref(), stage)?;
         model.check().map_err(|cause| cause.to_string())?;
-        let tasks: Vec<_> = self.tasks.iter().flat_map(|_| pipeline.tasks()).map(|task| task.name).collect();
+        let tasks: Vec<_> =
+            self.tasks.iter().flat_map(|_| &stage.tasks).map(|task| task.name.clone()).collect();
         if let Some(task) = self.tasks.iter().flatten().find(|task| !tasks.contains(task)) {
             return Err(format!(
                 "there is no task `{task}`; {}",
@@ -162,13 +167,14 @@ impl Definition {
         Ok(Entry {
             description: self.description.clone().unwrap_or_else(|| phrases.collect::<Vec<_>>().join(", ")),
             complexity: complexity + self.tune.map_or(0, |_| COMPLEXITY_OF_TUNING),
+            role: if self.name == BASELINE { ModelRole::Baseline } else { ModelRole::Contestant },
             name: self.name,
             tasks: self.tasks,
             model,
         })
     }
 
-    fn model(&self, like: Option<&Preset<LearnerSettings>>, pipeline: &Pipeline) -> Result<Model, String> {
+    fn model(&self, like: Option<&Preset<LearnerSettings>>, stage: &TrainSettings) -> Result<Model, String> {
         let base = match like {
             Some(preset) => serde_json::json!(preset.settings),
             None if self.settings.contains_key("family") => serde_json::json!({}),
@@ -177,16 +183,14 @@ impl Definition {
         let settings = with_changes(base, &self.settings)?;
         // The baseline stands for chance, which class weights and costs must not move. An unlearned ranker
         // needs its column where it is.
-        let shared = if self.name == MAJORITY || like.is_some_and(is_unlearned) {
+        let shared = if self.name == BASELINE || like.is_some_and(is_unlearned) {
             Table::new()
         } else {
-            pipeline.train.preprocess.clone()
+            stage.train.preprocess.clone()
         };
         let mut tune: Option<Tuning> = self.tune.clone().map(parse).transpose()?;
         let learner = LearnerModel { settings, preprocess: parse(overlaid(shared, &self.preprocess))? };
-        // Of the metrics of rows, average precision is the nearest to those of rankings.
-        let metric =
-            if pipeline.ranks() { Some("average-precision") } else { pipeline.evaluate.metric.as_deref() };
+        let metric = rankers::tuning_metric(stage);
         if let (Some(tuning), Some(metric), Some(given)) = (&mut tune, metric, &self.tune) {
             // A search improves the ranking metric, unless it has its own or cannot compute that one.
             let ranked = TunedModel {
@@ -208,8 +212,8 @@ fn overlaid(base: Table, changes: &Table) -> Table {
     base.into_iter().chain(changes.clone()).collect()
 }
 
-fn preset(name: &str, pipeline: &Pipeline) -> Result<Preset<LearnerSettings>, String> {
-    let presets = rankers::available(pipeline);
+fn preset(name: &str, stage: &TrainSettings) -> Result<Preset<LearnerSettings>, String> {
+    let presets = rankers::available(stage);
     let cure = || suggestion(name, presets.iter().map(|preset| preset.name));
     let found = presets.iter().find(|preset| preset.name == name);
     found.cloned().ok_or_else(|| format!("there is no model `{name}`; {}", cure()))
@@ -234,6 +238,7 @@ impl Entry {
         let facts = self.model.facts();
         records::Model {
             model: self.name.clone(),
+            role: self.role,
             family: self.model.family().into(),
             description: self.description.clone(),
             settings: serde_json::json!(self.model).to_string(),

@@ -3,10 +3,12 @@
 use std::collections::HashSet;
 use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 
-use artifact::records::{ColumnRole, Fit, Task, Variant};
-use artifact::{MAIN, NONE, Output, Part, Progress, Record, Run, Split, file_name, hash};
+use crate::Run;
+use artifact::records::{ColumnRole, Fit, Status, Task, Variant};
+use artifact::{MAIN, NONE, Output, Part, Record, Split, file_name, hash};
 use error::{Error, Result};
 use learn::{Dataset, Model, Shape};
+use progress::Meter;
 
 use crate::job::{Job, LazyDataset, OpenPart, Shared};
 use crate::{Entry, TaskData, variant};
@@ -21,7 +23,7 @@ const PART_SCORES: usize = 1 << 20;
 const SEARCH_ALLOWANCE: f64 = 20.0;
 
 pub(crate) struct Planner<'a> {
-    pub run: &'a Run,
+    pub run: &'a Run<'a>,
     pub output: &'a Output<'a>,
     pub entries: &'a [Entry],
     pub roles: &'a [ColumnRole],
@@ -51,7 +53,7 @@ impl<'a> Planner<'a> {
     }
 
     /// The jobs that make the task's missing fits: split by split, and the longest first.
-    pub fn jobs(&mut self, task: &'a Task, progress: &Progress) -> Result<Vec<Job<'a>>> {
+    pub fn jobs(&mut self, task: &'a Task, progress: &Meter) -> Result<Vec<Job<'a>>> {
         let data = TaskData::load(self.run, task, self.roles)?;
         let predictors = Arc::from(&data.predictors[..]);
         let drafts = self.drafts(task, data)?;
@@ -77,7 +79,7 @@ impl<'a> Planner<'a> {
             for Draft { fits, shared, seconds } in drafts {
                 let effort = (seconds * effort_per_second) as u64;
                 if fits.is_empty() {
-                    progress.skip(effort);
+                    progress.add_to_total(-(effort as f64));
                 } else {
                     jobs.push(Job { fits, shared, part: Arc::clone(&part), effort });
                 }
@@ -93,9 +95,7 @@ impl<'a> Planner<'a> {
         for variant in self.variants_of(task) {
             let data = Arc::new(self.variant_data(task, variant, &dataset));
             for split in self.splits_of(task, variant) {
-                // The task's name stays out of the seed: renaming a file must not change a score.
-                let seed =
-                    self.run.seed().child("train").child(&split.scheme).nth(split.repeat).nth(split.fold);
+                let seed = crate::seed_of_split(self.run, &split.scheme, split.repeat, split.fold);
                 let fit = Fit {
                     task: task.task.clone(),
                     scheme: split.scheme.clone(),
@@ -104,9 +104,8 @@ impl<'a> Planner<'a> {
                     fold: split.fold,
                     ..Fit::default()
                 };
-                let diagnosed = fit.is_diagnosed(&self.run.pipeline);
-                let sources =
-                    (env!("CARGO_PKG_VERSION"), self.run.pipeline.seed, &data_hash, variant, diagnosed);
+                let diagnosed = fit.is_diagnosed(self.run.settings.diagnosed_scheme);
+                let sources = (env!("CARGO_PKG_VERSION"), self.run.seed(), &data_hash, variant, diagnosed);
                 let split_hash = hash(&(sources, &fit, &split.test, &split.unused));
                 for alike in grouped(&candidates, |a, b| a.entry.model.prepares_like(&b.entry.model)) {
                     let shared = Arc::new(Shared {
@@ -148,11 +147,15 @@ impl<'a> Planner<'a> {
         let shape = Shape { rows, columns, classes: task.classes.len() };
         let candidate = |entry: &'a Entry| {
             let refuse = |cause| Error::input(format!("task `{}`: {cause}", task.task));
-            entry.model.check_classes(&task.classes).map_err(refuse)?;
+            entry
+                .model
+                .check_classes(&task.classes)
+                .and(entry.model.check_columns(task.predictors))
+                .map_err(refuse)?;
             let seconds = entry.model.cost(shape);
             let skipped = self.reason_to_skip(&entry.model, shape, splits);
             if let Some(reason) = &skipped {
-                self.run.say(format_args!("train: {} is skipped on {}: {reason}", entry.name, task.task));
+                self.run.note(format_args!("train: {} is skipped on {}: {reason}", entry.name, task.task));
             }
             let hash = hash(&(&entry.name, &entry.model, &skipped));
             Ok(Candidate { entry, hash, seconds: if skipped.is_some() { 0.0 } else { seconds }, skipped })
@@ -164,7 +167,7 @@ impl<'a> Planner<'a> {
     /// the machine, so that all shards agree.
     fn reason_to_skip(&self, model: &Model, shape: Shape, splits: f64) -> Option<String> {
         let seconds = model.cost(shape) * splits;
-        let need = if self.run.pipeline.train.insist {
+        let need = if self.run.settings.train.insist {
             return None;
         } else if seconds > MOST_SECONDS {
             format!("about {:.0} hours on one core", (seconds / 3600.0).ceil())
@@ -197,7 +200,7 @@ impl<'a> Planner<'a> {
     fn variant_data(&self, task: &Task, variant: &'a Variant, data: &Arc<Dataset>) -> LazyDataset<'a> {
         let (data, seed) = (Arc::clone(data), self.run.seed());
         let (rows, splits) = (task.rows as u32, self.splits_of(task, variant).collect::<Vec<_>>());
-        let ignores_labels = self.run.pipeline.splits.leave_one_group_out;
+        let ignores_labels = self.run.settings.leave_one_group_out;
         LazyLock::new(Box::new(move || {
             // The sets of rows that were balanced on the labels: each test set, and what none of them holds.
             let mut strata: Vec<&[u32]> =
@@ -246,7 +249,7 @@ impl Candidate<'_> {
     fn fit(&self, split: &Fit, split_hash: &str) -> Fit {
         Fit {
             model: self.entry.name.clone(),
-            status: self.skipped.as_ref().map_or("", |_| Fit::SKIPPED).into(),
+            status: if self.skipped.is_some() { Status::Skipped } else { Status::Ok },
             reason: self.skipped.clone(),
             key: hash(&(split_hash, &self.hash)),
             ..split.clone()

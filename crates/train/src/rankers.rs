@@ -2,7 +2,7 @@
 
 use learn::models::ranking::ByColumn;
 use learn::{FamilyRole, LearnerSettings, Preset, catalogue};
-use pipeline::{Candidate, Pipeline};
+use pipeline::{Candidate, TaskKind, TrainSettings};
 
 /// The set of the rankers that learn nothing.
 pub const UNLEARNED: &str = "unlearned";
@@ -25,27 +25,37 @@ pub(crate) fn is_unlearned(preset: &Preset<LearnerSettings>) -> bool {
 }
 
 /// The collections that an unlearned ranker runs on. A LETOR file lacks the text that it needs.
-pub(crate) fn tasks(preset: &Preset<LearnerSettings>, pipeline: &Pipeline) -> Vec<String> {
-    pipeline
-        .collection
-        .iter()
-        .filter(|source| source.suits(preset.name))
-        .map(|source| source.name())
-        .collect()
+pub(crate) fn tasks(preset: &Preset<LearnerSettings>, stage: &TrainSettings) -> Vec<String> {
+    stage.collection.iter().filter(|source| source.suits(preset.name)).map(|source| source.name()).collect()
 }
 
 /// Every model that a pipeline can name.
-pub(crate) fn available(pipeline: &Pipeline) -> Vec<Preset<LearnerSettings>> {
-    let rankers = presets().into_iter().filter(|preset| {
-        if is_unlearned(preset) { !tasks(preset, pipeline).is_empty() } else { pipeline.ranks() }
-    });
-    catalogue::presets().into_iter().chain(rankers).collect()
+pub(crate) fn available(stage: &TrainSettings) -> Vec<Preset<LearnerSettings>> {
+    let mut available = catalogue::presets();
+    match stage.kind {
+        TaskKind::Classification => {}
+        TaskKind::Ranking => {
+            let has_a_task =
+                |preset: &Preset<LearnerSettings>| !is_unlearned(preset) || !tasks(preset, stage).is_empty();
+            available.extend(presets().into_iter().filter(has_a_task));
+        }
+    }
+    available
+}
+
+/// The metric that searches improve, where it is not their own default.
+pub(crate) fn tuning_metric(stage: &TrainSettings) -> Option<&str> {
+    match stage.kind {
+        TaskKind::Classification => stage.tuning_metric.as_deref(),
+        // Of the metrics of rows, average precision is the nearest to those of rankings.
+        TaskKind::Ranking => Some("average-precision"),
+    }
 }
 
 /// [`catalogue::choose`], with the rankers where the pipeline has collections.
-pub(crate) fn choose(word: &str, pipeline: &Pipeline) -> Vec<Preset<LearnerSettings>> {
+pub(crate) fn choose(word: &str, stage: &TrainSettings) -> Vec<Preset<LearnerSettings>> {
     let classifiers = catalogue::choose(word);
-    if !pipeline.ranks() {
+    if stage.kind == TaskKind::Classification {
         return classifiers;
     }
     let is_chosen = |preset: &Preset<LearnerSettings>| match word {
@@ -54,5 +64,5 @@ pub(crate) fn choose(word: &str, pipeline: &Pipeline) -> Vec<Preset<LearnerSetti
         UNLEARNED => is_unlearned(preset),
         _ => preset.name == word || classifiers.contains(preset),
     };
-    available(pipeline).into_iter().filter(is_chosen).collect()
+    available(stage).into_iter().filter(is_chosen).collect()
 }

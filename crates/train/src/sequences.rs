@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use artifact::Run;
+use crate::Run;
 use artifact::records::{Task, sequences_path};
 use error::{Error, Result};
 use frame::sequences::Layout;
@@ -19,7 +19,7 @@ pub(crate) struct Steps {
 
 /// None for a task without sequences. `features` names each row's sequence.
 pub(crate) fn load(run: &Run, task: &Task, features: &Table) -> Result<Option<Steps>> {
-    let plan = run.pipeline.tasks().into_iter().find(|plan| plan.name == task.task);
+    let plan = run.settings.tasks.iter().find(|plan| plan.name == task.task).cloned();
     let Some(TaskPlan { sequence: Some(columns), tables, test, .. }) = plan else { return Ok(None) };
     let names = tables.into_iter().map(|table| table.name).chain(test);
     let tables = names.map(|name| run.read_table(&sequences_path(&name))).collect::<Result<Vec<_>>>()?;

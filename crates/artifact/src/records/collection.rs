@@ -1,7 +1,7 @@
 //! What the stages write of a collection. Each collection has a file of its own in each folder here.
 
-use crate::cell::record;
-use crate::{Output, Record, Run, file_name};
+use crate::record::record;
+use crate::{Folder, Output, Record, file_name};
 use error::Result;
 
 record! {
@@ -74,7 +74,7 @@ fn path_of<R: Record>(collection: &str) -> String {
     format!("{}/{}.parquet", R::PATH, file_name(collection))
 }
 
-impl Run {
+impl Folder {
     /// One collection's records of a type.
     pub fn read_of<R: Record>(&self, collection: &str) -> Result<Vec<R>> {
         self.files(&path_of::<R>(collection))?.first().map_or(Ok(Vec::new()), |path| self.read_from(path))

@@ -1,6 +1,7 @@
 //! What evaluate writes.
 
-use crate::cell::record;
+use super::{ModelRole, Status};
+use crate::record::record;
 
 record! {
     /// One metric of one model, from the scheme `main` and the variant `none`.
@@ -26,9 +27,10 @@ record! {
     }
 
     /// A model's place in a task, by the verdict's metric.
-    Standing in "evaluate/leaderboard.parquet" {
+    Standing in "evaluate/leaderboard.parquet" upgraded by Standing::set_role {
         task: String,
         model: String,
+        role: ModelRole,
         /// From 1. Null for a model without a score.
         rank: Option<usize>,
         value: Option<f64>,
@@ -37,7 +39,7 @@ record! {
         /// Whether it is in the verdict's `tied`.
         tied: bool,
         /// The worst status among its fits, and the reason for it.
-        status: String,
+        status: Status,
         reason: Option<String>,
         seconds: f64,
     }
@@ -93,6 +95,8 @@ record! {
         p_a_greater: Option<f64>,
         p_equivalent: Option<f64>,
         p_b_greater: Option<f64>,
+        /// Whether the test counted subjects, where it would otherwise count rows.
+        clustered: bool,
         /// Which form of the test was used, or why it has no result.
         method: String,
     }
@@ -109,7 +113,7 @@ record! {
         beats_chance: bool,
         /// A confidence set for the best model, `best` included, in order of score.
         tied: Vec<String>,
-        /// The score of `majority`.
+        /// The baseline's score.
         chance: Option<f64>,
         /// The least complex of `tied`.
         simplest: String,
@@ -231,5 +235,15 @@ record! {
         kind: String,
         column: Option<String>,
         message: String,
+    }
+}
+
+impl Standing {
+    pub fn is_baseline(&self) -> bool {
+        self.role == ModelRole::Baseline
+    }
+
+    fn set_role(&mut self) {
+        self.role = ModelRole::in_format_1(&self.model);
     }
 }

@@ -1,8 +1,30 @@
 //! What featurize writes.
 
-use crate::cell::record;
 use crate::file_name;
+use crate::record::{record, words};
 use frame::Damage;
+
+words! {
+    /// What a column is for.
+    Role {
+        /// Nothing. An identifier is still carried into the predictions.
+        Dropped = "dropped",
+        Predictor = "predictor",
+        Target = "target",
+        /// It names each row's subject.
+        Group = "group",
+    }
+
+    /// What a column holds.
+    ColumnKind {
+        Number = "number",
+        Date = "date",
+        Category = "category",
+        Identifier = "identifier",
+        /// Free text.
+        Text = "text",
+    }
+}
 
 record! {
     /// One labelled table to classify.
@@ -35,11 +57,10 @@ record! {
     ColumnRole in "featurize/columns.parquet" {
         task: String,
         column: String,
-        /// `predictor`, `target`, `group` or `dropped`. A user's column `row` is listed as `row (original)`.
-        role: String,
-        /// `number`, `date`, `category`, `identifier` or `text`. A predictor is a text column of the
-        /// features file if it is a `category`, and a column of numbers otherwise.
-        kind: String,
+        /// A user's column `row` is listed as `row (original)`.
+        role: Role,
+        /// In the features file a predictor is text if it is a category, and numbers otherwise.
+        kind: ColumnKind,
         reason: String,
         /// Whether a transform made the column, so that new rows need not bring it.
         derived: bool,
@@ -76,7 +97,7 @@ impl Task {
 
 impl ColumnRole {
     pub fn is_predictor(&self) -> bool {
-        self.role == "predictor"
+        self.role == Role::Predictor
     }
 }
 

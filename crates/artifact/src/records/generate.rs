@@ -1,7 +1,7 @@
 //! What gen writes.
 
-use crate::cell::record;
 use crate::file_name;
+use crate::record::record;
 
 /// Where a simulated or imported table lies.
 pub fn table_path(name: &str) -> String {

@@ -1,6 +1,6 @@
 //! What refit writes.
 
-use crate::cell::record;
+use crate::record::record;
 use crate::{Record, file_name};
 
 record! {
@@ -12,7 +12,8 @@ record! {
         format: usize,
         /// The checksum of `cbor`, in hexadecimal.
         blake3: String,
-        /// A `predict::SavedModel`.
+        /// A `predict::SavedModel`. A very large one goes on in the next rows.
+        #[serde(with = "serde_bytes")]
         cbor: Vec<u8>,
     }
 

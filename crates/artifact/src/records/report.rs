@@ -1,6 +1,6 @@
 //! What report writes, beside the page, its tables and its figures.
 
-use crate::cell::record;
+use crate::record::record;
 
 record! {
     /// The headline of one task, as the page shows it.

@@ -1,11 +1,31 @@
 //! What train writes, beside the predictions.
 
-use crate::cell::record;
+use crate::record::{record, words};
+
+words! {
+    /// What a model is in a run for.
+    ModelRole {
+        /// It is trained here, and can be saved.
+        Contestant = "contestant",
+        /// It ignores the predictors, and so shows what guessing scores. Every run has one.
+        Baseline = "baseline",
+    }
+
+    /// How a fit ended, from the best end to the worst.
+    Status {
+        Ok = "ok",
+        /// The solver stopped at its iteration limit. The fit still predicts.
+        Unconverged = "unconverged",
+        Skipped = "skipped",
+        Failed = "failed",
+    }
+}
 
 record! {
     /// A model of the run, in the order of the catalogue.
-    Model in "train/models.parquet" {
+    Model in "train/models.parquet" upgraded by Model::set_role {
         model: String,
+        role: ModelRole,
         family: String,
         /// One line for a reader.
         description: String,
@@ -33,8 +53,7 @@ record! {
         model: String,
         repeat: usize,
         fold: usize,
-        /// `ok`, `unconverged` (it still predicts), `failed` or `skipped`.
-        status: String,
+        status: Status,
         reason: Option<String>,
         /// Wall time of fitting and predicting. Models that share work share its time equally.
         seconds: f64,
@@ -75,25 +94,27 @@ record! {
     }
 }
 
-impl Fit {
-    pub const OK: &str = "ok";
-    pub const UNCONVERGED: &str = "unconverged";
-    pub const FAILED: &str = "failed";
-    pub const SKIPPED: &str = "skipped";
+impl ModelRole {
+    /// Format 1 knows its baseline by name.
+    pub(super) fn in_format_1(model: &str) -> Self {
+        if model == "majority" { Self::Baseline } else { Self::Contestant }
+    }
+}
 
-    /// Whether it is of the first repeat of `main`, on the data as they are.
-    pub fn is_first_repeat(&self) -> bool {
-        self.scheme == crate::MAIN && self.variant == crate::NONE && self.repeat == 0
+impl Model {
+    pub fn is_baseline(&self) -> bool {
+        self.role == ModelRole::Baseline
     }
 
-    /// Whether it is timed alone and scored on its training rows. A collection's accuracy is that of the
-    /// 80:20 split, whose test rows are sampled as the training rows are.
-    pub fn is_diagnosed(&self, pipeline: &pipeline::Pipeline) -> bool {
-        let is_chosen = match pipeline.ranks() {
-            true => self.scheme == pipeline::Candidate::EIGHTY_TWENTY,
-            false => self.is_first_repeat(),
-        };
-        is_chosen && pipeline.diagnoses()
+    fn set_role(&mut self) {
+        self.role = ModelRole::in_format_1(&self.model);
+    }
+}
+
+impl Fit {
+    /// Whether it is timed alone and scored on its training rows, given the scheme that the run diagnoses.
+    pub fn is_diagnosed(&self, scheme: Option<&str>) -> bool {
+        Some(&*self.scheme) == scheme && self.variant == crate::NONE && self.repeat == 0
     }
 
     pub fn has_predictions(&self) -> bool {

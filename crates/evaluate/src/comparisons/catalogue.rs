@@ -9,12 +9,12 @@ pub struct Test {
     pub name: &'static str,
     /// The question that it answers.
     pub question: &'static str,
-    pub(super) procedure: Procedure,
+    pub(crate) procedure: Procedure,
 }
 
 /// What a test works on, and the function that does the work.
 #[derive(Clone, Copy)]
-pub(super) enum Procedure {
+pub(crate) enum Procedure {
     Hits(OnHits),
     DeLong,
     Folds(OnFolds),
@@ -28,18 +28,18 @@ pub(super) enum Procedure {
     Describe,
 }
 
-pub(super) type TwoSample = fn(&[f64], &[f64], Settings) -> Tested;
+pub(crate) type TwoSample = fn(&[f64], &[f64], TestSettings) -> Tested;
 
 /// Tests of whether each classifier is right on each row.
 #[derive(Clone, Copy)]
-pub(super) enum OnHits {
+pub(crate) enum OnHits {
     McNemar(McNemar),
     Cochran,
 }
 
 /// Tests of the differences in score on each fold.
 #[derive(Clone, Copy)]
-pub(super) enum OnFolds {
+pub(crate) enum OnFolds {
     Corrected,
     Bayesian,
     /// One whose repeats and folds are fixed, and start its name.
@@ -48,7 +48,7 @@ pub(super) enum OnFolds {
 
 /// Tests of the models' ranks in each task.
 #[derive(Clone, Copy)]
-pub(super) enum OnRanks {
+pub(crate) enum OnRanks {
     All(fn(&Ranking) -> Outcome),
     Nemenyi,
     BonferroniDunn,
@@ -56,7 +56,7 @@ pub(super) enum OnRanks {
 
 /// What a test needs beside its data.
 #[derive(Clone, Copy, Debug)]
-pub struct Settings {
+pub struct TestSettings {
     pub alpha: f64,
     /// The half-width of the Bayesian test's region of equivalence.
     pub rope: f64,
@@ -129,6 +129,12 @@ impl Test {
             let cure = suggestion(name, Self::ALL.iter().map(|test| test.name));
             Error::input(format!("there is no test `{name}`; {cure}"))
         })
+    }
+
+    /// Whether it can compare columns of models' scores, with a row for each fold or task.
+    pub(crate) fn compares_scores(&self) -> bool {
+        use Procedure::*;
+        matches!(self.procedure, Folds(_) | Ranks(_) | Paired(_) | TwoGroups(_) | Groups(_) | Bootstrap)
     }
 
     /// The table that it needs.

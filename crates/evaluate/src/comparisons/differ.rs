@@ -4,8 +4,8 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use crate::Run;
 use artifact::records::{ColumnRole, Comparison, ScoreFinding};
-use artifact::{MAJORITY, Run};
 use error::Result;
 use frame::{Column, MISSING, Values};
 use pipeline::{Adjustment, DifferSource};
@@ -33,8 +33,8 @@ pub(crate) fn test(
     main: &OutOfFold,
     roles: &[ColumnRole],
 ) -> Result<Option<(Vec<Comparison>, ScoreFinding)>> {
-    let (task, alpha) = (&main.task.task, run.pipeline.evaluate.alpha);
-    let Some(source) = run.pipeline.differ.iter().find(|source| source.name() == *task) else {
+    let (task, alpha) = (&main.task.task, run.settings.evaluate.alpha);
+    let Some(source) = run.settings.differ.iter().find(|source| source.name() == *task) else {
         return Ok(None);
     };
     let [a, b] = source.labels();
@@ -77,11 +77,12 @@ pub(crate) fn test(
 
 fn of_models(main: &OutOfFold) -> Vec<Comparison> {
     let positive = main.design.positive.expect("there are two tables");
-    let learners: Vec<_> = main.predictions().filter(|&(model, _)| main.name(model) != MAJORITY).collect();
+    let learners: Vec<_> =
+        main.predictions().filter(|&(model, _)| !main.model(model).is_baseline()).collect();
     let rows = learners.into_par_iter().map(|(model, predicted)| {
         let scores = |fold| unit_scores(&main.design, fold, &predicted.scores[positive], positive);
         let tested = stats::classifier_two_sample(&main.design.folds.iter().map(scores).collect::<Vec<_>>());
-        let (measure, n) = (Some(main.name(model).into()), main.design.unit_sizes.len());
+        let (measure, n) = (Some(main.name(model).into()), main.design.units.count());
         Comparison { test: CLASSIFIER.into(), measure, n, ..row(tested) }
     });
     rows.collect()
@@ -92,7 +93,7 @@ fn unit_scores(design: &Design, fold: &Fold, scores: &[f64], positive: usize) ->
     let mut tables = [BTreeMap::<_, Vec<_>>::new(), BTreeMap::new()];
     for i in fold.range.clone() {
         tables[usize::from(design.truth[i] as usize != positive)]
-            .entry(design.units[i])
+            .entry(design.units.of_prediction[i])
             .or_default()
             .push(scores[i]);
     }
@@ -100,7 +101,7 @@ fn unit_scores(design: &Design, fold: &Fold, scores: &[f64], positive: usize) ->
 }
 
 fn of_columns(run: &Run, main: &OutOfFold, roles: &[ColumnRole], first: &str) -> Result<Vec<Comparison>> {
-    let (task, alpha) = (main.task, run.pipeline.evaluate.alpha);
+    let (task, alpha) = (main.task, run.settings.evaluate.alpha);
     let predictors = roles.iter().filter(|role| role.task == task.task && role.is_predictor());
     let predictors: HashSet<_> = predictors.map(|role| &*role.column).collect();
     let table = run.read_columns(&task.features_path(), |name| predictors.contains(name))?;

@@ -2,13 +2,13 @@
 
 use std::cell::OnceCell;
 
+use artifact::MAIN;
 use artifact::records::{Comparison, MeanRank, Model, Score};
-use artifact::{MAIN, MAJORITY};
 use pipeline::Adjustment;
 use stats::metrics::{Design, Fold, Metric, Predicted, Scorer};
 use stats::{Placements, Undefined};
 
-use super::catalogue::{Procedure, Settings, Test};
+use super::catalogue::{Procedure, Test, TestSettings};
 use super::rows::{Numbers, Samples, family, measuring, row, scheme_of};
 use crate::out_of_fold::OutOfFold;
 
@@ -18,10 +18,10 @@ pub(super) fn within_task(
     schemes: &[OutOfFold],
     tests: &[&Test],
     metric: Metric,
-    settings: Settings,
+    settings: TestSettings,
 ) -> Vec<Comparison> {
     let first = main.design.first_repeat();
-    let subjects = main.task.group.as_ref().map(|_| &main.design.units[first.clone()]);
+    let subjects = main.task.group.as_ref().map(|_| &main.design.units.of_prediction[first.clone()]);
     let main_scores = OnceCell::new();
     let run = |test: &Test| match (test.procedure, scheme_of(test.name).map_or(MAIN, |scheme| scheme.name)) {
         (Procedure::Hits(test), _) => {
@@ -54,16 +54,16 @@ pub(super) fn within_task(
 
 /// Every pair of a collection's models under each paired test.
 pub(super) fn by_query(
-    main: &OutOfFold,
+    task: &str,
+    scores: &Numbers,
     tests: &[&Test],
     metric: Metric,
-    settings: Settings,
+    settings: TestSettings,
 ) -> Vec<Comparison> {
-    let scores = each_model(main, |predicted| metric.by_query(predicted).to_vec());
     let run = |test: &&Test| {
         let Procedure::Paired(paired) = test.procedure else { return Vec::new() };
         let rows = measuring(scores.paired(paired, settings), metric.name);
-        family(rows, Some(&main.task.task), test.name, Adjustment::Holm)
+        family(rows, Some(task), test.name, Adjustment::Holm)
     };
     tests.iter().flat_map(run).collect()
 }
@@ -124,17 +124,17 @@ fn test_to_train(predictions: &OutOfFold) -> f64 {
 
 /// The tests that take each task's score as one observation, and the mean ranks.
 pub(super) fn over_tasks(
-    scores: &[&Score],
+    scores: &[Score],
     models: &[Model],
     tests: &[&Test],
     metric: Metric,
-    settings: Settings,
+    settings: TestSettings,
 ) -> (Vec<Comparison>, Vec<MeanRank>) {
     let scores = task_scores(scores, models, metric);
     if scores.names.len() < 2 {
         return Default::default();
     }
-    let ranking = scores.ranking(metric.higher_is_better(), settings.alpha);
+    let ranking = scores.ranking(metric.higher_is_better, settings.alpha);
     let run = |test: &&Test| {
         let rows = match test.procedure {
             Procedure::Ranks(test) => scores.on_ranks(test, &ranking),
@@ -158,9 +158,9 @@ pub(super) fn over_tasks(
 /// The learners that have a score in every task. The baseline is left out, as its sure last place
 /// would make any ranking look significant. The simplest comes first, to be the control: unlike the
 /// leader, it is known before the scores are.
-fn task_scores(scores: &[&Score], models: &[Model], metric: Metric) -> Numbers {
+fn task_scores(scores: &[Score], models: &[Model], metric: Metric) -> Numbers {
     let tasks = scores.chunk_by(|a, b| a.task == b.task).count();
-    let mut learners: Vec<_> = models.iter().filter(|model| model.model != MAJORITY).collect();
+    let mut learners: Vec<_> = models.iter().filter(|model| !model.is_baseline()).collect();
     learners.sort_by_key(|model| model.complexity);
     let ranked: Vec<_> = scores.iter().filter(|score| score.metric == metric.name).collect();
     let of_model = |model: &Model| {

@@ -6,16 +6,16 @@ use rayon::prelude::*;
 use stats::describe::differences;
 use stats::{Discordance, Effect, Outcome, Placements, Posterior, Ranking, Tested, Undefined};
 
-use super::catalogue::{OnFolds, OnHits, OnRanks, Settings, TwoSample};
+use super::catalogue::{OnFolds, OnHits, OnRanks, TestSettings, TwoSample};
 
 /// The things that are compared, and the data of each.
-pub(super) struct Samples<T> {
+pub(crate) struct Samples<T> {
     pub names: Vec<String>,
     pub values: Vec<T>,
 }
 
 /// Numbers that line up: the i-th of each sample is of the same row, subject, fold or task. NaN is missing.
-pub(super) type Numbers = Samples<Vec<f64>>;
+pub(crate) type Numbers = Samples<Vec<f64>>;
 
 impl<T> FromIterator<(String, T)> for Samples<T> {
     fn from_iter<I: IntoIterator<Item = (String, T)>>(samples: I) -> Self {
@@ -55,7 +55,10 @@ impl Samples<Vec<bool>> {
                 };
                 let shares =
                     Samples { names: self.names.clone(), values: self.values.iter().map(shares).collect() };
-                shares.pairs(|a, b| row(stats::clustered_mcnemar(&differences(a, b), alpha)))
+                shares.pairs(|a, b| Comparison {
+                    clustered: true,
+                    ..row(stats::clustered_mcnemar(&differences(a, b), alpha))
+                })
             }
             (OnHits::Cochran, None) => vec![row(stats::cochran_q(&self.values))],
             (OnHits::Cochran, Some(_)) => vec![row(Err(clustered("mcnemar")))],
@@ -80,7 +83,7 @@ fn clustered(cure: &str) -> Undefined {
 }
 
 impl Numbers {
-    pub fn paired(&self, test: TwoSample, settings: Settings) -> Vec<Comparison> {
+    pub fn paired(&self, test: TwoSample, settings: TestSettings) -> Vec<Comparison> {
         self.pairs(|a, b| {
             let (a, b) = complete_pairs(a, b);
             row(test(&a, &b, settings))
@@ -88,8 +91,8 @@ impl Numbers {
     }
 
     /// `test_to_train` is the ratio of a split's test rows to its training rows.
-    pub fn on_folds(&self, test: OnFolds, test_to_train: f64, settings: Settings) -> Vec<Comparison> {
-        let Settings { alpha, rope, .. } = settings;
+    pub fn on_folds(&self, test: OnFolds, test_to_train: f64, settings: TestSettings) -> Vec<Comparison> {
+        let TestSettings { alpha, rope, .. } = settings;
         self.pairs(|a, b| {
             let differences = present(&differences(a, b));
             match test {
@@ -131,7 +134,7 @@ impl Numbers {
 }
 
 /// The repeats and folds that a test's name asks for.
-pub(super) fn scheme_of(test: &str) -> Option<Scheme> {
+pub(crate) fn scheme_of(test: &str) -> Option<Scheme> {
     [Scheme::FIVE_BY_TWO, Scheme::TEN_BY_TEN].into_iter().find(|scheme| test.starts_with(scheme.name))
 }
 
@@ -150,7 +153,7 @@ pub(crate) fn row(tested: Tested) -> Comparison {
     }
 }
 
-pub(super) fn effect_row(n: usize, effect: Effect, method: String) -> Comparison {
+pub(crate) fn effect_row(n: usize, effect: Effect, method: String) -> Comparison {
     let (low, high) = effect.interval.unzip();
     let (effect_name, effect) = (Some(effect.name.into()), Some(effect.value));
     Comparison { n, effect_name, effect, low, high, method, ..Comparison::default() }
@@ -170,7 +173,7 @@ fn posterior_row(posterior: Posterior, folds: usize, rope: f64) -> Comparison {
 }
 
 /// Makes the rows one family: they get the task and test, and each p is adjusted for the others.
-pub(super) fn family(
+pub(crate) fn family(
     mut rows: Vec<Comparison>,
     task: Option<&str>,
     test: &str,
@@ -184,7 +187,7 @@ pub(super) fn family(
 }
 
 /// A row whose test has adjusted it already stays as it is.
-pub(super) fn adjust(rows: &mut [Comparison], how: Adjustment) {
+pub(crate) fn adjust(rows: &mut [Comparison], how: Adjustment) {
     let p: Vec<_> = rows.iter().filter_map(|row| row.p).collect();
     let adjusted = match how {
         Adjustment::Holm => stats::holm(&p),
@@ -195,7 +198,7 @@ pub(super) fn adjust(rows: &mut [Comparison], how: Adjustment) {
     }
 }
 
-pub(super) fn measuring(mut rows: Vec<Comparison>, measure: &str) -> Vec<Comparison> {
+pub(crate) fn measuring(mut rows: Vec<Comparison>, measure: &str) -> Vec<Comparison> {
     rows.iter_mut().for_each(|row| row.measure = Some(measure.into()));
     rows
 }
@@ -209,7 +212,7 @@ fn complete_pairs(a: &[f64], b: &[f64]) -> (Vec<f64>, Vec<f64>) {
 }
 
 /// The mean of each unit's values, given each value's unit. NaN is missing.
-pub(super) fn unit_means(units: &[u32], values: impl Iterator<Item = f64>) -> Vec<f64> {
+pub(crate) fn unit_means(units: &[u32], values: impl Iterator<Item = f64>) -> Vec<f64> {
     let mut sums = vec![(0.0, 0.0); units.iter().max().map_or(0, |&last| last as usize + 1)];
     for (&unit, value) in units.iter().zip(values).filter(|(_, value)| !value.is_nan()) {
         let (sum, count) = &mut sums[unit as usize];

@@ -1,65 +1,112 @@
-//! A collection's task. Each model's scores put a query's candidates in order, and the queries then take the
-//! place that rows have in a table: the verdict and the tests treat them as independent.
+//! Evaluating a collection's task. Each model's scores put a query's candidates in order, and the queries then
+//! take the place that rows have in a table: the verdict and the tests treat them as independent.
 
 mod queries;
 
 use artifact::records::{Model, QueryScore, Task, run_file_path};
-use artifact::{MAIN, NONE, Output, Run};
+use artifact::{MAIN, NONE, Output};
 use error::{Error, Result};
 use pipeline::Candidate;
-use queries::Queries;
 use rayon::prelude::*;
-use stats::metrics::Metric;
+use stats::metrics::{Metric, Units};
 use stats::selection::Contest;
 
+use self::queries::{Queries, QueryValues};
+use crate::comparisons::{self, Procedure};
+use crate::metrics::ranking_metric;
 use crate::out_of_fold::{OutOfFold, Reader};
-use crate::scores::Card;
-use crate::verdict::Outcome;
-use crate::{Results, comparisons, ranking_metric, schemes, scores, stress};
+use crate::scores::{self, ModelScores, Scoreboard};
+use crate::verdict::{Judgement, Setting};
+use crate::{Evaluator, Results, Run, Test, each_task, stress};
+
+/// What the 80:20 split is scored by.
+const ACCURACIES: &[Metric] = &[Metric::ACCURACY, Metric::KAPPA];
+
+pub(crate) const EVALUATOR: Evaluator = Evaluator {
+    ranking_metrics: Metric::OF_QUERIES,
+    other_metrics: ACCURACIES,
+    refuse_test,
+    evaluate: evaluate_all,
+};
+
+fn refuse_test(test: &Test, _: usize) -> Option<&'static str> {
+    let pairs_queries = matches!(test.procedure, Procedure::Paired(_));
+    (!pairs_queries).then_some("does not pair queries; use `wilcoxon`, `sign` or `paired-permutation`")
+}
+
+fn evaluate_all(run: &Run, output: &Output, tasks: &[Task], models: &[Model]) -> Result<Vec<Results>> {
+    each_task(tasks, |task| evaluate(run, output, task, models))
+}
 
 /// Writes the task's run files and its scores by query, and returns its rows of the other files.
-pub(crate) fn evaluate(run: &Run, output: &Output, task: &Task, models: &[Model]) -> Result<Results> {
-    let (metric, alpha) = (ranking_metric(&run.pipeline)?, run.pipeline.evaluate.alpha);
+fn evaluate(run: &Run, output: &Output, task: &Task, models: &[Model]) -> Result<Results> {
+    let (metric, alpha) = (ranking_metric(run)?, run.settings.evaluate.alpha);
     let (reader, queries) = (Reader::new(run, task, models)?, Queries::read(run, task)?);
     let read = |scheme: &str| {
         let set = reader.read(|fit| fit.variant == NONE && fit.scheme == scheme)?.pop();
         set.ok_or_else(|| Error::failed(format!("no model was trained on task `{}`", task.task)))
     };
-    let by_row = read(MAIN)?;
-    by_row.predictions().collect::<Vec<_>>().into_par_iter().try_for_each(|(model, predicted)| {
-        let name = by_row.name(model);
-        output
-            .write_text(&run_file_path(&task.task, name), &queries.run_file(name, &by_row.design, predicted))
+    let main = read(MAIN)?;
+    main.predictions().collect::<Vec<_>>().into_par_iter().try_for_each(|(model, predicted)| {
+        let name = main.name(model);
+        output.write_text(&run_file_path(&task.task, name), &queries.run_file(name, &main.design, predicted))
     })?;
-    let main = queries.scored(by_row);
-    output.write_of(&task.task, &query_scores(&main, &queries))?;
+    let values = queries.values(&main);
+    output.write_of(&task.task, &query_scores(&main, &values, &queries))?;
 
-    let contest = Contest::new(&main.design, metric, run.seed().child("verdict"));
-    let cards = Card::all(&main, &contest);
-    let outcome = Outcome::new(&main, &cards, &contest, metric, alpha)?;
+    let units = Units::independent(queries.names().count());
+    let board = scoreboard(&main, &values, &units, Metric::OF_QUERIES);
+    let contest = Contest::new(&units, metric, None, run.seed().child("verdict"));
+    let enter = |values: &QueryValues| contest.enter(units.mean(values.of(metric)), None);
+    let entries: Vec<_> = values.iter().map(|values| values.as_ref().map(enter)).collect();
+    let judgement = Judgement::new(&board, &entries, &contest, metric, alpha)?;
+    let setting = Setting {
+        new_units: "new queries",
+        guessing: "a random order",
+        baseline_may_be_low: false,
+        permutations: None,
+    };
+
+    let named = |(model, values): (usize, &Option<QueryValues>)| {
+        Some((main.name(model).to_owned(), values.as_ref()?.of(metric).to_vec()))
+    };
+    let by_query = values.iter().enumerate().filter_map(named).collect();
+    let score_damaged =
+        |set: &OutOfFold| scoreboard(set, &queries.values(set), &units, &[metric]).records(alpha);
     Ok(Results {
-        verdicts: vec![outcome.record(&[], None)],
-        leaderboard: outcome.leaderboard(),
-        scores: scores::overall(&main, &cards, alpha),
-        schemes: schemes::scores(
-            &OutOfFold { metrics: ACCURACIES, ..read(Candidate::EIGHTY_TWENTY)? },
-            alpha,
-        ),
-        comparisons: comparisons::by_query(run, &main, metric),
-        stress: stress::curves(&reader, &task.task, metric, |set| queries.scored(set))?,
-        diagnoses: stress::diagnoses(&reader, task)?,
+        verdicts: vec![judgement.record(&[], setting)],
+        leaderboard: judgement.leaderboard(),
+        scores: board.records(alpha),
+        schemes: scores::of_scheme(&read(Candidate::EIGHTY_TWENTY)?, ACCURACIES, alpha),
+        comparisons: comparisons::by_query(run, task, &by_query, metric),
+        stress: stress::curves(&reader, &task.task, score_damaged)?,
+        diagnoses: stress::diagnoses(run, task)?,
         ..Results::default()
     })
 }
 
-/// What the 80:20 split is scored by.
-pub(crate) const ACCURACIES: &[Metric] = &[Metric::ACCURACY, Metric::KAPPA];
+/// Each model's mean over the queries.
+fn scoreboard<'a>(
+    set: &'a OutOfFold,
+    values: &[Option<QueryValues>],
+    units: &'a Units,
+    metrics: &'a [Metric],
+) -> Scoreboard<'a> {
+    let means = |values: &QueryValues| {
+        metrics.iter().map(|&metric| Ok(units.mean(values.of(metric)).score)).collect()
+    };
+    let models = set.models.iter().zip(values);
+    let models = models
+        .map(|(model, values)| ModelScores { training: &model.training, scores: values.as_ref().map(means) });
+    Scoreboard { task: set.task, units, metrics, models: models.collect() }
+}
 
-fn query_scores(main: &OutOfFold, queries: &Queries) -> Vec<QueryScore> {
+fn query_scores(main: &OutOfFold, values: &[Option<QueryValues>], queries: &Queries) -> Vec<QueryScore> {
     let mut rows = Vec::new();
-    for (model, predicted) in main.predictions() {
-        for (metric, values) in main.metrics.iter().zip(&predicted.scores) {
-            rows.extend(queries.names().zip(values).map(|(query, &value)| QueryScore {
+    for (model, values) in values.iter().enumerate() {
+        let Some(values) = values else { continue };
+        for &metric in Metric::OF_QUERIES {
+            rows.extend(queries.names().zip(values.of(metric)).map(|(query, &value)| QueryScore {
                 task: main.task.task.clone(),
                 model: main.name(model).into(),
                 query: query.into(),

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::fmt::Write;
 
-use artifact::Run;
+use crate::Run;
 use artifact::records::{JudgedQuery, Judgement, Task};
 use error::{Error, Result};
 use frame::Values;
@@ -24,10 +24,22 @@ pub(super) struct Queries {
 
 struct Query {
     name: String,
-    /// In a random order, which settles ties: neither BM25's order nor a file's may lend a model its merit.
+    /// In a random order, which settles ties: neither BM25's order nor a file's may lend a model a better score.
     rows: Vec<u32>,
     /// The grades of all its relevant documents, from the highest down.
     ideal: Vec<usize>,
+}
+
+/// One model's value of each metric of rankings on each query.
+pub(super) struct QueryValues {
+    by_metric: Vec<Vec<f64>>,
+}
+
+impl QueryValues {
+    pub fn of(&self, metric: Metric) -> &[f64] {
+        let index = Metric::OF_QUERIES.iter().position(|&known| known == metric);
+        &self.by_metric[index.expect("it is a metric of rankings")]
+    }
 }
 
 impl Queries {
@@ -69,25 +81,24 @@ impl Queries {
         self.tested.iter().map(|query| query.name.as_str())
     }
 
-    /// Predictions for candidates, turned into scores for queries.
-    pub fn scored<'a>(&self, mut set: OutOfFold<'a>) -> OutOfFold<'a> {
-        set.models.par_iter_mut().filter_map(|model| model.predicted.as_mut()).for_each(|predicted| {
-            let mut scores = vec![Vec::new(); Metric::OF_QUERIES.len()];
-            for (query, ranking) in self.rankings(&set.design, predicted) {
-                let grades: Vec<_> = ranking.iter().map(|&(row, _)| self.grades[row]).collect();
-                let retrieved = Retrieved { grades: &grades, ideal: &query.ideal };
-                scores
-                    .iter_mut()
-                    .zip(Metric::of_query(&retrieved))
-                    .for_each(|(scores, value)| scores.push(value));
+    /// Scores each model's ranking of each query. None for a model without predictions.
+    pub fn values(&self, set: &OutOfFold) -> Vec<Option<QueryValues>> {
+        set.models
+            .par_iter()
+            .map(|model| Some(self.values_of(&set.design, model.predicted.as_ref()?)))
+            .collect()
+    }
+
+    fn values_of(&self, design: &Design, predicted: &Predicted) -> QueryValues {
+        let mut by_metric = vec![Vec::new(); Metric::OF_QUERIES.len()];
+        for (query, ranking) in self.rankings(design, predicted) {
+            let grades: Vec<_> = ranking.iter().map(|&(row, _)| self.grades[row]).collect();
+            let retrieved = Retrieved { grades: &grades, ideal: &query.ideal };
+            for (values, value) in by_metric.iter_mut().zip(Metric::of_query(&retrieved)) {
+                values.push(value);
             }
-            *predicted = Predicted { labels: vec![0; self.tested.len()], scores, probabilities: false };
-        });
-        OutOfFold {
-            design: Design::single(1, None, vec![0; self.tested.len()]),
-            metrics: Metric::OF_QUERIES,
-            ..set
         }
+        QueryValues { by_metric }
     }
 
     /// TREC's `query Q0 document rank score model`. trec_eval ignores the ranks and sorts the scores in single

@@ -1,7 +1,8 @@
 //! Each query's candidates and their features: retrieved from a new index, or as a LETOR file gave them.
 
+use crate::Run;
+use artifact::Output;
 use artifact::records::{Document, IndexedDocument, Judgement, Query, table_path};
-use artifact::{Output, Run};
 use error::{Error, Result};
 use frame::{Column, Values};
 use pipeline::CollectionSource;

@@ -5,8 +5,9 @@ mod candidates;
 mod census;
 mod splits;
 
-use artifact::records::{ColumnRole, JudgedQuery, Judgement, Query, Task};
-use artifact::{Output, Run};
+use crate::Run;
+use artifact::Output;
+use artifact::records::{ColumnKind, ColumnRole, JudgedQuery, Judgement, Query, Role, Task};
 use candidates::Rows;
 use error::Result;
 use frame::{Column, Table, Values};
@@ -38,7 +39,7 @@ pub(crate) fn featurize(run: &Run, output: &Output, source: &CollectionSource) -
     census::of_candidates(&rows, &labels, &queries, &grades, &mut findings)?;
     let sampled = sample(&rows, &labels, source.negatives, seed.child("negatives"), &mut findings);
 
-    let design = splits::Design::new(&run.pipeline.splits, &rows, &labels, &sampled, seed);
+    let design = splits::Design::new(&run.settings.splits, &rows, &labels, &sampled, seed);
     let judged = queries.iter().zip(&rows.of_query).zip(design.folds_of_queries());
     let record = |((query, rows), fold): ((&Query, &Vec<u32>), _)| JudgedQuery {
         query: query.query.clone(),
@@ -100,18 +101,20 @@ fn sample(rows: &Rows, labels: &[u32], negatives: usize, seed: Seed, findings: &
 
 fn roles(task: &str, rows: &Rows) -> Vec<ColumnRole> {
     let own = [
-        (Candidate::TARGET, "target", "category", "whether the judgement's grade is above 0"),
-        (Candidate::QUERY, "group", "identifier", "a query's candidates stay in one fold"),
-        (Candidate::DOCUMENT, "dropped", "identifier", "it names the candidate"),
-        (Candidate::SAMPLED, "dropped", "number", "it marks the rows that may train"),
+        (Candidate::TARGET, Role::Target, ColumnKind::Category, "whether the judgement's grade is above 0"),
+        (Candidate::QUERY, Role::Group, ColumnKind::Identifier, "a query's candidates stay in one fold"),
+        (Candidate::DOCUMENT, Role::Dropped, ColumnKind::Identifier, "it names the candidate"),
+        (Candidate::SAMPLED, Role::Dropped, ColumnKind::Number, "it marks the rows that may train"),
     ];
-    let predictors =
-        rows.features.iter().map(|(column, meaning)| (&*column.name, "predictor", "number", *meaning));
-    let role = |(column, role, kind, reason): (&str, &str, &str, &str)| ColumnRole {
+    let predictors = rows
+        .features
+        .iter()
+        .map(|(column, meaning)| (&*column.name, Role::Predictor, ColumnKind::Number, *meaning));
+    let role = |(column, role, kind, reason): (&str, Role, ColumnKind, &str)| ColumnRole {
         task: task.into(),
         column: column.into(),
-        role: role.into(),
-        kind: kind.into(),
+        role,
+        kind,
         reason: reason.into(),
         ..ColumnRole::default()
     };

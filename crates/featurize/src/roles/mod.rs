@@ -8,7 +8,7 @@ mod names;
 mod profile;
 mod subject;
 
-use artifact::records::ColumnRole;
+use artifact::records::{self, ColumnKind, ColumnRole};
 use error::{Error, Result, suggestion};
 use frame::transform::{self, name_in_file, name_in_run};
 use frame::{Column, Table, Values};
@@ -40,7 +40,7 @@ pub enum Role {
 pub struct Decision {
     pub column: String,
     pub role: Role,
-    kind: &'static str,
+    kind: ColumnKind,
     reason: String,
     /// The kind of finding that tells the user, and its message.
     finding: Option<(&'static str, String)>,
@@ -125,13 +125,12 @@ impl Roles {
             task: plan.name.clone(),
             column: decision.column.clone(),
             role: match decision.role {
-                Role::Target => "target",
-                Role::Group => "group",
-                Role::Predictor => "predictor",
-                Role::Identifier | Role::Dropped => "dropped",
-            }
-            .into(),
-            kind: decision.kind.into(),
+                Role::Target => records::Role::Target,
+                Role::Group => records::Role::Group,
+                Role::Predictor => records::Role::Predictor,
+                Role::Identifier | Role::Dropped => records::Role::Dropped,
+            },
+            kind: decision.kind,
             reason: decision.reason.clone(),
             derived: added.contains(&decision.column) || self.is_made && decision.role == Role::Group,
         };
@@ -293,7 +292,7 @@ fn decide(profile: &Profile, wishes: &Wishes, group: Option<&Group>, subject: Op
     // A date of birth still says something once its subjects are kept whole.
     let is_key = subject.is_some_and(|subject| !matches!(subject.values, Values::Date(_)));
     if name == wishes.target {
-        Decision { kind: "category", ..Decision::new(profile, Role::Target, "the labels") }
+        Decision { kind: ColumnKind::Category, ..Decision::new(profile, Role::Target, "the labels") }
     } else if wishes.drop.contains(name) && profile.flaw == Some(Flaw::Identifier) {
         Decision::new(profile, Role::Identifier, "dropped as asked")
     } else if wishes.drop.contains(name) {
@@ -340,11 +339,11 @@ fn is_spare_key(profile: &Profile, group: Option<&Group>) -> bool {
 impl Decision {
     fn new(profile: &Profile, role: Role, reason: &str) -> Self {
         let kind = match profile.column.values {
-            _ if role == Role::Identifier => "identifier",
-            _ if role == Role::Dropped && profile.flaw == Some(Flaw::FreeText) => "text",
-            Values::Number(_) => "number",
-            Values::Date(_) => "date",
-            Values::Text { .. } => "category",
+            _ if role == Role::Identifier => ColumnKind::Identifier,
+            _ if role == Role::Dropped && profile.flaw == Some(Flaw::FreeText) => ColumnKind::Text,
+            Values::Number(_) => ColumnKind::Number,
+            Values::Date(_) => ColumnKind::Date,
+            Values::Text { .. } => ColumnKind::Category,
         };
         Self { column: profile.name().into(), role, kind, reason: reason.into(), finding: None }
     }
@@ -358,7 +357,13 @@ impl Decision {
         let message =
             format!("grouped by {}: {reason} (--group {NO_GROUP} splits by row{keep})", group.name());
         let column = group.column.name.clone();
-        Self { column, role: Role::Group, kind: "identifier", reason, finding: Some(("group", message)) }
+        Self {
+            column,
+            role: Role::Group,
+            kind: ColumnKind::Identifier,
+            reason,
+            finding: Some(("group", message)),
+        }
     }
 
     fn flawed(profile: &Profile, flaw: Flaw) -> Self {

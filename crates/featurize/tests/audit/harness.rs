@@ -3,7 +3,7 @@
 use artifact::records::{ColumnRole, Finding, Task, Variant, table_path};
 use artifact::{Options, Run, Split};
 use frame::{Column, Table, Values};
-use pipeline::{Pipeline, Stage, TableSource};
+use pipeline::{Pipeline, TableSource};
 use rand::RngExt;
 use rand::seq::SliceRandom;
 use rand_distr::StandardNormal;
@@ -73,18 +73,14 @@ impl Case {
         std::fs::write(&self.source.path, "").unwrap();
         self.source.test = self.external.as_ref().map(|_| self.source.path.clone());
         self.pipeline.table = vec![self.source.clone()];
-        let run = Run::create(
-            &folder.path().join("run"),
-            self.pipeline,
-            Options { quiet: true, ..Options::default() },
-        )?;
-        run.execute(Stage::Gen, |_, output| {
+        let run = Run::create(&folder.path().join("run"), self.pipeline, Vec::new(), Options::default())?;
+        run.execute::<pipeline::GenSettings>(|_, output| {
             output.write_table(&table_path("t"), &self.table)?;
             self.external
                 .iter()
                 .try_for_each(|table| output.write_table(&table_path(&self.source.test_name()), table))
         })?;
-        run.execute(Stage::Featurize, featurize::run)?;
+        run.execute(featurize::run)?;
         let task = run.read::<Task>()?.remove(0);
         let features = run.read_table(&task.features_path())?;
         Ok(Outcome {
@@ -100,7 +96,7 @@ impl Case {
 
 impl Outcome {
     pub fn role(&self, column: &str) -> &str {
-        &self.columns.iter().find(|found| found.column == column).unwrap().role
+        self.columns.iter().find(|found| found.column == column).unwrap().role.word()
     }
 
     pub fn group(&self) -> Option<&str> {

@@ -10,8 +10,9 @@ use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 use std::path::{Path, PathBuf};
 
+use crate::Run;
+use artifact::Output;
 use artifact::records::{Document, Judgement, Query, ReadingNote, table_path};
-use artifact::{Output, Run};
 use error::{Error, Result};
 use pipeline::{CollectionSource, Layout};
 
@@ -31,7 +32,7 @@ type Numbered<R> = Result<Vec<(usize, R)>, String>;
 /// Writes every collection, and returns the choices made in reading them.
 pub(crate) fn run(run: &Run, output: &Output) -> Result<Vec<ReadingNote>> {
     let mut records = Vec::new();
-    for source in &run.pipeline.collection {
+    for source in &run.settings.collection {
         let (name, mut notes) = (source.name(), Vec::new());
         let collection = make(run, output, source, &mut notes)?;
         output.write_of(&name, &collection.documents)?;
@@ -41,7 +42,7 @@ pub(crate) fn run(run: &Run, output: &Output) -> Result<Vec<ReadingNote>> {
             output.write_of(&name, &files::lemmas(path).map_err(in_file(path))?)?;
         }
         for message in notes {
-            run.say(format_args!("{name}: {message}"));
+            run.note(format_args!("{name}: {message}"));
             records.push(ReadingNote { table: name.clone(), column: None, message });
         }
     }

@@ -7,9 +7,10 @@ mod process;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use crate::Run;
 use arrow_array::{ArrayRef, Float64Array, Int64Array, RecordBatch};
+use artifact::Output;
 use artifact::records::{ClickProfile, Truth, table_path};
-use artifact::{Output, Run};
 use ceiling::ceiling;
 use error::Result;
 use pipeline::{Click, Process, SearchSource};
@@ -25,7 +26,7 @@ const PROFILE_STEPS: f64 = 200.0;
 
 /// Writes every scenario's tables and profiles, and returns what is known about them.
 pub(crate) fn run(run: &Run, output: &Output) -> Result<Vec<Truth>> {
-    let scenarios = &run.pipeline.search;
+    let scenarios = &run.settings.search;
     let simulations: Vec<_> =
         scenarios.iter().flat_map(|scenario| Simulation::all_of(scenario, run.seed())).collect();
     simulations.par_iter().try_for_each(|simulation| simulation.write(output))?;

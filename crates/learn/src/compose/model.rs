@@ -52,6 +52,19 @@ impl Model {
         self.learners().into_iter().try_for_each(|learner| learner.preprocess.check_classes(classes))
     }
 
+    /// Refuses a subset that names a predictor beyond the number that there are.
+    pub fn check_columns(&self, predictors: usize) -> Result<()> {
+        let mut named =
+            self.learners().into_iter().flat_map(|learner| learner.preprocess.subset.iter().flatten());
+        match named.find(|&&column| column >= predictors) {
+            Some(column) => Err(crate::Error::Setting(format!(
+                "`subset` names predictor {column}, and they are numbered from 0 to {}; change it",
+                predictors - 1
+            ))),
+            None => Ok(()),
+        }
+    }
+
     /// Estimates the seconds on one core for [`Self::fit`], inner fits included, and for scoring a quarter as many rows.
     pub fn cost(&self, shape: Shape) -> f64 {
         match self {

@@ -32,8 +32,7 @@ fn fields((column, cell): (&Column, &Cell)) -> Vec<String> {
 
 /// A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
 fn inert(text: &str) -> String {
-    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']) && text.parse::<f64>().is_err();
-    if is_formula { format!("'{text}") } else { text.into() }
+    if frame::safe_text::is_formula(text) { format!("'{text}") } else { text.into() }
 }
 
 pub fn markdown(table: &Table) -> String {

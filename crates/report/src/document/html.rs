@@ -35,7 +35,7 @@ struct Grid<'a> {
 
 impl Page {
     pub fn html(&self) -> Result<String> {
-        self.render().map_err(Error::failed)
+        Ok(frame::safe_text::without_controls(&self.render().map_err(Error::failed)?).into_owned())
     }
 }
 

@@ -1,6 +1,5 @@
 //! What is said only of a collection.
 
-use artifact::MAJORITY;
 use artifact::records::{ColumnRole, SchemeScore, Standing, Task};
 use error::Result;
 use pipeline::{Candidate, CollectionSource};
@@ -26,8 +25,8 @@ pub fn accuracy(task: &TaskResults) -> Result<Section> {
     };
     let interval = |score: &SchemeScore| Cell::interval(score.value, score.low, score.high, Style::Percent);
     let table = Table::of("accuracy", "Accuracy on an 80:20 split of the queries.", &standings)
-        .marking(|row| row.model == MAJORITY)
-        .column("Model", |row| Cell::from(&*row.model).toned(Tone::Strong, row.model == MAJORITY))
+        .marking(|row| row.is_baseline())
+        .column("Model", |row| Cell::from(&*row.model).toned(Tone::Strong, row.is_baseline()))
         .column("Accuracy", |row| {
             score(row, "accuracy").map(|score| Cell::number(score.value, Style::Percent))
         })

@@ -7,9 +7,9 @@ use super::Detail;
 use super::citations::Test;
 use crate::document::{Cell, Figure, Section, Table};
 use crate::figure::{Matrix, Square};
-use crate::groups::{distinct, grouped};
 use crate::results::{Results, TaskResults};
 use crate::words::{P, Style, capitalised, level, stopped};
+use frame::groups::{distinct, grouped};
 
 /// The places of the better and the worse of two models.
 type Pair = (usize, usize);
@@ -63,7 +63,7 @@ pub fn of_task(task: &TaskResults) -> Result<Section> {
 }
 
 fn fold(results: &Results, test: &str, rows: &[&Comparison], note: Option<&str>) -> Section {
-    let (title, alpha) = (Test::named(test).title(), results.run.pipeline.evaluate.alpha);
+    let (title, alpha) = (Test::named(test).title(), results.run.settings.evaluate.alpha);
     let varies =
         |field: fn(&Comparison) -> Option<&str>| distinct(rows.iter().map(|row| field(row))).len() > 1;
     let (tasks_vary, methods_vary) = (varies(|row| row.task.as_deref()), varies(|row| Some(&row.method)));
@@ -76,6 +76,11 @@ fn fold(results: &Results, test: &str, rows: &[&Comparison], note: Option<&str>)
     let text = |text: &Option<String>| Cell::from(text.as_deref());
     let number = |value: Option<f64>| Cell::number(value, Style::General);
 
+    // Under a loss, the model with the greater score is the worse one.
+    let greater_is_better =
+        measure.and_then(|measure| results.metric(measure)).is_none_or(|metric| metric.higher_is_better);
+    let a_better = |row: &Comparison| if greater_is_better { row.p_a_greater } else { row.p_b_greater };
+    let b_better = |row: &Comparison| if greater_is_better { row.p_b_greater } else { row.p_a_greater };
     let table =
         Table::of(format!("test-{test}"), format!("{}{subject}.", capitalised(Test::named(test).name)), rows)
             .marking(is_significant)
@@ -90,9 +95,9 @@ fn fold(results: &Results, test: &str, rows: &[&Comparison], note: Option<&str>)
             .column("Second df", |row| number(row.df2))
             .column("p", |row| p(row))
             .column("Adjusted p", |row| row.p_adjusted.map(P::new))
-            .column("P(A better)", |row| Cell::number(row.p_a_greater, Style::Percent))
+            .column("P(A better)", |row| Cell::number(a_better(row), Style::Percent))
             .column("P(alike)", |row| Cell::number(row.p_equivalent, Style::Percent))
-            .column("P(B better)", |row| Cell::number(row.p_b_greater, Style::Percent))
+            .column("P(B better)", |row| Cell::number(b_better(row), Style::Percent))
             .column("Kind of effect", |row| (effects.len() > 1).then(|| text(&row.effect_name)))
             .column(&capitalised(effect), |row| Cell::number(row.effect, Style::Decimals(3)))
             .column(&results.interval(), |row| {
@@ -118,7 +123,7 @@ fn p(row: &Comparison) -> Option<P> {
 
 /// A triangle with a square for each pair of models, in the order of the leaderboard.
 fn all_pairs(results: &Results, test: &str, models: &[&str], pairs: &[(Pair, &Comparison)]) -> Figure {
-    let alpha = results.run.pipeline.evaluate.alpha;
+    let alpha = results.run.settings.evaluate.alpha;
     let square = |&((better, worse), row): &(Pair, &Comparison)| {
         let shade = match row.p_adjusted.or(row.p)? {
             p if p < alpha => 0.9,

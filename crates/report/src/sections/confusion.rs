@@ -8,9 +8,9 @@ use error::Result;
 use super::Detail;
 use crate::document::{Block, Cell, Figure, Section, Table};
 use crate::figure::{Matrix, Square};
-use crate::groups::grouped;
 use crate::results::TaskResults;
 use crate::words::count;
+use frame::groups::grouped;
 
 /// The most classes for which matrices stand side by side, and for which one is drawn at all.
 const FEW_CLASSES: usize = 6;

@@ -6,9 +6,9 @@ use error::Result;
 use super::Detail;
 use crate::document::{Block, Cell, Figure, Section, Table};
 use crate::figure::{Axis, Mark, Pen, Plot, Series};
-use crate::groups::{distinct, grouped};
 use crate::results::TaskResults;
 use crate::words::{Style, clipped};
+use frame::groups::{distinct, grouped};
 
 struct Kind {
     curve: &'static str,

@@ -3,19 +3,21 @@
 use artifact::records::{ColumnRole, Descriptive, ReadingNote, Task};
 use error::Result;
 
-use super::SMALLEST_GROUP;
 use crate::document::{Block, Cell, Section, Table};
 use crate::results::TaskResults;
 use crate::words::{Style, count, counted, listed, stopped};
+use artifact::MIN_GROUP_ROWS;
 
 pub fn section(task: &TaskResults) -> Result<Section> {
     let (columns, descriptives) = (task.read::<ColumnRole>()?, task.read::<Descriptive>()?);
-    let others: Vec<_> =
-        columns.iter().filter(|column| !column.is_predictor() && column.role != "target").collect();
+    let others: Vec<_> = columns
+        .iter()
+        .filter(|column| !column.is_predictor() && column.role != artifact::records::Role::Target)
+        .collect();
     let set_aside = Table::of("columns", "Columns that are not predictors.", &others)
         .column("Column", |row| Cell::from(&*row.column))
-        .column("Role", |row| Cell::from(&*row.role))
-        .column("Kind", |row| Cell::from(&*row.kind))
+        .column("Role", |row| Cell::from(row.role.word()))
+        .column("Kind", |row| Cell::from(row.kind.word()))
         .column("Reason", |row| Cell::from(&*row.reason));
     // The notes themselves may quote a row.
     let reading = match task.read::<ReadingNote>()?.len() {
@@ -89,8 +91,8 @@ fn counts(rows: &[&Descriptive]) -> Block {
 
 /// The lines that describe enough rows to hide each one, and a note on the others.
 fn large_enough<'a>(rows: impl Iterator<Item = &'a Descriptive>) -> (Vec<&'a Descriptive>, Option<String>) {
-    let (shown, hidden): (Vec<_>, Vec<_>) = rows.partition(|row| row.n >= SMALLEST_GROUP);
+    let (shown, hidden): (Vec<_>, Vec<_>) = rows.partition(|row| row.n >= MIN_GROUP_ROWS);
     let note =
-        format!("Left out, with fewer than {SMALLEST_GROUP} rows each: {}.", counted(hidden.len(), "line"));
+        format!("Left out, with fewer than {MIN_GROUP_ROWS} rows each: {}.", counted(hidden.len(), "line"));
     (shown, (!hidden.is_empty()).then_some(note))
 }

@@ -6,9 +6,9 @@ use error::Result;
 use super::levels::Levels;
 use crate::document::{Block, Cell, Figure, Section, Table, Tone};
 use crate::figure::{self, Axis, Estimate, Mark, Pen, Plot, Series};
-use crate::groups::grouped;
 use crate::results::TaskResults;
 use crate::words::{Style, clipped};
+use frame::groups::grouped;
 
 /// The most lines in a figure of named estimates.
 const MOST_LINES: usize = 15;

@@ -6,9 +6,9 @@ use artifact::records::{Finding, ScoreFinding};
 use error::Result;
 
 use crate::document::{Block, Section};
-use crate::groups::grouped;
 use crate::results::{Results, TaskResults};
 use crate::words::{capitalised, clipped, count, counted, listed, stopped};
+use frame::groups::grouped;
 
 /// Up to this many findings are all shown. Of more, only the first of each kind is, and the rest are folded.
 const FEW: usize = 8;

@@ -1,21 +1,21 @@
 //! Every model's scores on one task.
 
-use artifact::records::{Fit, SchemeScore, Score, Standing};
-use artifact::{EXTERNAL, MAJORITY};
+use artifact::EXTERNAL;
+use artifact::records::{SchemeScore, Score, Standing, Status};
 use error::Result;
-use pipeline::BestOf;
+use pipeline::{BestOf, TaskKind};
 
 use super::Detail;
 use crate::document::{Block, Cell, Figure, Section, Table, Tone};
 use crate::figure::{self, Estimate};
-use crate::groups::{distinct, grouped};
 use crate::results::TaskResults;
 use crate::words::{Style, capitalised, listed, stopped};
+use frame::groups::{distinct, grouped};
 
 pub fn section(task: &TaskResults) -> Result<Section> {
     let (results, standings, scores) = (task.results, task.standings()?, task.read::<Score>()?);
     let (label, style) = (results.label(task.metric()), results.style(task.metric()));
-    let caption = format!("Models by {label} on held-out {} ({}).", results.units(), task.task.design);
+    let caption = format!("Models by {label} on held-out {} ({}).", results.words.units, task.task.design);
     let mut table = Table::of("leaderboard", caption, &standings)
         .marking(|row| row.tied)
         .column("Rank", |row| row.rank)
@@ -40,10 +40,10 @@ pub fn section(task: &TaskResults) -> Result<Section> {
 
 /// The metrics that stand beside the one that ranks.
 fn beside(task: &TaskResults) -> Vec<&'static str> {
-    let metrics = match task.task.positive {
-        _ if task.results.run.pipeline.ranks() => ["map", "ndcg@10", "p@10", "recall@100", "mrr"],
-        Some(_) => ["accuracy", "auc", "sensitivity", "specificity", "f1"],
-        None => ["accuracy", "balanced-accuracy", "auc", "f1-macro", "kappa"],
+    let metrics = match (task.results.run.settings.kind, &task.task.positive) {
+        (TaskKind::Ranking, _) => ["map", "ndcg@10", "p@10", "recall@100", "mrr"],
+        (TaskKind::Classification, Some(_)) => ["accuracy", "auc", "sensitivity", "specificity", "f1"],
+        (TaskKind::Classification, None) => ["accuracy", "balanced-accuracy", "auc", "f1-macro", "kappa"],
     };
     metrics.into_iter().filter(|metric| *metric != task.metric()).collect()
 }
@@ -54,9 +54,9 @@ pub fn standing(task: &TaskResults, row: &Standing) -> String {
         Some(verdict) if verdict.best == row.model => Some("leads"),
         Some(verdict) if verdict.simplest == row.model => Some("tied, simplest"),
         _ if row.tied => Some("tied"),
-        _ => (row.model == MAJORITY).then_some("baseline"),
+        _ => row.is_baseline().then_some("baseline"),
     };
-    let trouble = (row.status != Fit::OK).then_some(&*row.status);
+    let trouble = (row.status != Status::Ok).then_some(row.status.word());
     place.into_iter().chain(trouble).collect::<Vec<_>>().join(", ")
 }
 
@@ -81,7 +81,7 @@ fn drawn(task: &TaskResults, standings: &[Standing]) -> Vec<Figure> {
     let caption = format!(
         "{label} with its {}. Filled dots tie with the leader; the dashed line is {}.",
         task.results.interval(),
-        task.results.guessing()
+        task.results.words.guessing
     );
     vec![Figure::new("ranking", caption, figure::intervals(&estimates, &label, style, verdict.chance, false))]
 }
@@ -93,8 +93,11 @@ fn every_metric(task: &TaskResults, standings: &[Standing], scores: &[Score]) ->
     let mut metrics = grouped(scores, |score| &*score.metric);
     metrics.retain(|(_, scores)| scores.iter().any(|score| score.value.is_some()));
     for (part, metrics) in metrics.chunks(7).enumerate() {
-        let caption =
-            format!("Scores on held-out {}{}.", results.units(), if part > 0 { ", continued" } else { "" });
+        let caption = format!(
+            "Scores on held-out {}{}.",
+            results.words.units,
+            if part > 0 { ", continued" } else { "" }
+        );
         let mut table = Table::of(format!("metrics-{}", part + 1), caption, standings)
             .marking(|row| row.tied)
             .column("Model", |row| Cell::from(&*row.model));
@@ -115,7 +118,7 @@ fn every_metric(task: &TaskResults, standings: &[Standing], scores: &[Score]) ->
 pub fn schemes(task: &TaskResults) -> Result<Section> {
     let (results, standings, scores) = (task.results, task.standings()?, task.read::<SchemeScore>()?);
     let mut section = Section::new("Other splits");
-    if let Some(protocol) = results.run.pipeline.splits.best_of {
+    if let Some(protocol) = results.run.settings.splits.best_of {
         section.add(best_of(task, protocol, &standings, &scores));
     }
     for (scheme, scores) in grouped(

@@ -5,8 +5,8 @@ use std::collections::{HashMap, HashSet};
 use artifact::records::{ColumnRole, Descriptive};
 use error::Result;
 
-use super::SMALLEST_GROUP;
 use crate::results::TaskResults;
+use artifact::MIN_GROUP_ROWS;
 
 /// Each category's levels that are known to be common.
 pub struct Levels(HashMap<String, HashSet<String>>);
@@ -14,10 +14,11 @@ pub struct Levels(HashMap<String, HashSet<String>>);
 impl Levels {
     pub fn of(task: &TaskResults) -> Result<Self> {
         let columns = task.read::<ColumnRole>()?;
-        let categories = columns.iter().filter(|column| column.kind == "category");
+        let categories =
+            columns.iter().filter(|column| column.kind == artifact::records::ColumnKind::Category);
         let mut common: HashMap<_, _> =
             categories.map(|column| (column.column.clone(), HashSet::new())).collect();
-        for row in task.read::<Descriptive>()?.iter().filter(|row| row.n >= SMALLEST_GROUP) {
+        for row in task.read::<Descriptive>()?.iter().filter(|row| row.n >= MIN_GROUP_ROWS) {
             if let Some(levels) = common.get_mut(&row.column) {
                 levels.extend(row.level.clone());
             }

@@ -2,19 +2,19 @@
 
 use std::collections::BTreeSet;
 
+use crate::Run;
 use artifact::records::{
     ColumnRole, Comparison, CurvePoint, Dependence, Importance, Model, Standing, Task, Trial,
 };
-use artifact::{MAJORITY, Run};
 use error::Result;
-use pipeline::Adjustment;
+use pipeline::{Adjustment, TaskKind};
 
 use super::Detail;
 use super::citations::{self, Test, Work};
 use crate::document::{Block, Cell, Section, Table};
-use crate::groups::{distinct, grouped};
 use crate::results::{OfTask, Results};
 use crate::words::{count, counted, level, listed, stopped};
+use frame::groups::{distinct, grouped};
 
 pub fn section(results: &Results) -> Result<Section> {
     let models = results.run.read::<Model>()?;
@@ -73,9 +73,9 @@ impl Methods<'_> {
     fn data(&self) -> Result<Vec<String>> {
         let tasks = &self.results.tasks;
         let mut sentences = Vec::new();
-        if self.results.run.pipeline.ranks() {
+        if self.results.run.settings.kind == TaskKind::Ranking {
             sentences.extend(
-                self.results.run.pipeline.collection.iter().zip(tasks).map(super::collection::method),
+                self.results.run.settings.collection.iter().zip(tasks).map(super::collection::method),
             );
         } else if let [task] = tasks.as_slice() {
             sentences.push(format!(
@@ -86,8 +86,11 @@ impl Methods<'_> {
                 counted(task.rows, if task.synthetic { "synthetic row" } else { "row" })
             ));
             let columns = self.results.of_task::<ColumnRole>(&task.task)?;
-            let dropped: Vec<_> =
-                columns.iter().filter(|row| row.role == "dropped").map(|row| &row.column).collect();
+            let dropped: Vec<_> = columns
+                .iter()
+                .filter(|row| row.role == artifact::records::Role::Dropped)
+                .map(|row| &row.column)
+                .collect();
             if !dropped.is_empty() {
                 sentences.push(format!("We set aside {}.", listed(&dropped)));
             }
@@ -117,12 +120,9 @@ impl Methods<'_> {
     }
 
     fn training(&mut self, models: &[Model]) -> Result<Vec<String>> {
-        let (results, pipeline) = (self.results, &self.results.run.pipeline);
-        let learners: Vec<_> = models.iter().filter(|model| model.model != MAJORITY).collect();
-        let (noun, baseline) = match pipeline.ranks() {
-            true => ("ranker", "puts the candidates in a random order"),
-            false => ("classifier", "always guesses the commonest class"),
-        };
+        let (results, pipeline) = (self.results, &self.results.run.settings);
+        let learners: Vec<_> = models.iter().filter(|model| !model.is_baseline()).collect();
+        let (noun, baseline) = (results.words.model, results.words.baseline);
         let mut sentences = vec![format!(
             "Using bakeoff {} with seed {}, we compared {} ({}) and a baseline that {baseline}.",
             env!("CARGO_PKG_VERSION"),
@@ -173,23 +173,23 @@ impl Methods<'_> {
     }
 
     fn verdict(&mut self) -> Vec<String> {
-        let (results, settings) = (self.results, &self.results.run.pipeline.evaluate);
+        let (results, settings) = (self.results, &self.results.run.settings.evaluate);
         let metrics = distinct(results.verdicts.iter().map(|verdict| results.label(&verdict.metric)));
         let units = match results.tasks.iter().filter(|task| task.group.is_some()).count() {
-            _ if results.run.pipeline.ranks() => "queries",
+            _ if results.run.settings.kind == TaskKind::Ranking => "queries",
             0 => "rows",
             grouped if grouped == results.tasks.len() => "subjects",
             _ => "subjects or rows",
         };
         let confidence = level(1.0 - settings.alpha);
         let mut sentences = vec![
-            format!("Models were ranked by {} on the held-out {}.", listed(&metrics), results.units()),
+            format!("Models were ranked by {} on the held-out {}.", listed(&metrics), results.words.units),
             format!(
                 "The {confidence} interval of a bounded score is Wilson's, at an effective number of {units}{}, {}.",
                 self.cite(citations::KORN),
-                match results.run.pipeline.ranks() {
-                    true => "which are taken as independent".into(),
-                    false => format!(
+                match results.run.settings.kind {
+                    TaskKind::Ranking => "which are taken as independent".into(),
+                    TaskKind::Classification => format!(
                         "and is widened wherever splits train on one another's test rows{}",
                         self.cite(citations::BENGIO)
                     ),
@@ -217,7 +217,7 @@ impl Methods<'_> {
             sentences.push(format!("Decision curves show net benefit{}.", self.cite(citations::VICKERS)));
         }
         let damages: Vec<_> =
-            self.results.run.pipeline.evaluate.stress.iter().map(|damage| damage.name()).collect();
+            self.results.run.settings.evaluate.stress.iter().map(|damage| damage.name()).collect();
         if !damages.is_empty() {
             sentences.push(format!(
                 "We repeated the first folds with the predictors damaged ({}), at three strengths each.",
@@ -244,7 +244,7 @@ impl Methods<'_> {
             let comparisons = self.results.of_task::<Comparison>(task)?;
             tests.extend(distinct(comparisons.iter().map(|row| &row.test)).into_iter().cloned());
             is_adjusted |= comparisons.iter().any(|row| row.p_adjusted.is_some());
-            is_clustered |= comparisons.iter().any(|row| row.method.contains("Durkalski"));
+            is_clustered |= comparisons.iter().any(|row| row.clustered);
         }
         let tests: Vec<_> = tests.iter().map(|test| Test::named(test)).collect();
         let describe = |(_, alike): (_, Vec<&Test>)| {
@@ -265,7 +265,7 @@ impl Methods<'_> {
             ));
         }
         if is_adjusted {
-            let analyses = &self.results.run.pipeline.evaluate.analysis;
+            let analyses = &self.results.run.settings.evaluate.analysis;
             let other = match analyses.iter().any(|analysis| analysis.adjust != Adjustment::Holm) {
                 true => ", or Benjamini and Hochberg's in the analyses that ask for those",
                 false => "",

@@ -23,11 +23,12 @@ mod verdict;
 use error::Result;
 pub use leaderboard::standing;
 pub use overview::name as task_name;
-pub use sweep::points as sweep_points;
+use pipeline::TaskKind;
+pub use sweep::{check as check_sweep, points as sweep_points};
 
 use crate::document::{Block, Page, Section};
 use crate::results::{Results, TaskResults};
-use crate::words::{clipped, counted};
+use crate::words::{capitalised, clipped, counted};
 
 type RunSection = fn(&Results) -> Result<Section>;
 type TaskSection = fn(&TaskResults) -> Result<Section>;
@@ -73,9 +74,6 @@ const COLLECTION: &[(Detail, TaskSection)] = &[
     (Detail::Full, collection::section),
 ];
 
-/// A count or a score of fewer rows than this could point to a person, so the page leaves it out.
-const SMALLEST_GROUP: usize = 5;
-
 /// How much is said of each task.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Detail {
@@ -113,7 +111,7 @@ pub fn page(results: &Results) -> Result<Page> {
     };
     sections.push(vec![methods::section(results)?]);
 
-    let pipeline = &results.run.pipeline;
+    let pipeline = &results.run.settings;
     let about = pipeline.report.about.iter().flat_map(|about| about.split("\n\n"));
     Ok(Page {
         title: pipeline.report.title.clone().unwrap_or_else(|| pipeline.name.clone()),
@@ -124,7 +122,10 @@ pub fn page(results: &Results) -> Result<Page> {
 }
 
 fn of_task(task: &TaskResults) -> Result<Vec<Section>> {
-    let sections = if task.results.run.pipeline.ranks() { COLLECTION } else { TASK };
+    let sections = match task.results.run.settings.kind {
+        TaskKind::Classification => TASK,
+        TaskKind::Ranking => COLLECTION,
+    };
     sections
         .iter()
         .filter(|(least, _)| *least <= task.results.detail)
@@ -157,17 +158,18 @@ fn task_by_task(results: &Results) -> Result<Section> {
 fn subtitle(results: &Results) -> String {
     let synthetic = results.tasks.iter().filter(|task| task.synthetic).count();
     let subject = match results.tasks.as_slice() {
-        tasks if results.run.pipeline.ranks() => {
-            format!("Rankers compared on {}.", counted(tasks.len(), "collection"))
-        }
-        [task] => format!(
+        [task] if results.run.settings.kind == TaskKind::Classification => format!(
             "Predicting {} from {}: {}, {}.",
             clipped(&task.target, 120),
             counted(task.predictors, "column"),
             counted(task.rows, "row"),
             counted(task.classes.len(), "class")
         ),
-        tasks => format!("Classifiers compared on {}.", counted(tasks.len(), "task")),
+        tasks => format!(
+            "{}s compared on {}.",
+            capitalised(results.words.model),
+            counted(tasks.len(), results.words.task)
+        ),
     };
     match synthetic {
         0 => subject,

@@ -6,9 +6,9 @@ use error::Result;
 use super::Detail;
 use crate::document::{Cell, Figure, Section, Table, Tone};
 use crate::figure::{self, Matrix, Square};
-use crate::groups::{distinct, grouped};
 use crate::results::{Results, TaskResults};
 use crate::words::{Style, counted, level, listed};
+use frame::groups::{distinct, grouped};
 
 /// The task's name, which says if its data are synthetic.
 pub fn name(task: &Task) -> String {
@@ -99,7 +99,7 @@ pub fn ranks(results: &Results) -> Result<Section> {
              at the {} level.",
             results.label(metric),
             counted(tasks, "task"),
-            level(results.run.pipeline.evaluate.alpha)
+            level(results.run.settings.evaluate.alpha)
         );
         let drawing = figure::critical_difference(&named, critical_difference);
         section.add(Figure::new(format!("critical-difference-{metric}"), caption, drawing));

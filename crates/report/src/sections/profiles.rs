@@ -5,9 +5,9 @@ use error::Result;
 
 use crate::document::{Figure, Section};
 use crate::figure::{Axis, Mark, Pen, Plot, Series};
-use crate::groups::{distinct, grouped};
 use crate::results::Results;
 use crate::words::Style;
+use frame::groups::{distinct, grouped};
 
 /// Draws that are closer than one over this fall on the same dot.
 const RESOLUTION: f64 = 150.0;

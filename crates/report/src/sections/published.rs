@@ -4,9 +4,9 @@ use artifact::records::Published;
 use error::Result;
 
 use crate::document::{Block, Cell, Section, Table, Tone};
-use crate::groups::{distinct, grouped};
 use crate::results::Results;
 use crate::words::{P, Style, capitalised, count, stopped};
+use frame::groups::{distinct, grouped};
 
 /// Pairs of columns in one table. More would not fit a sheet of paper.
 const PAIRS: usize = 4;

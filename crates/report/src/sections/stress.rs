@@ -6,9 +6,9 @@ use frame::Damage;
 
 use crate::document::{Cell, Figure, Section, Table};
 use crate::figure::{Axis, Mark, Pen, Plot, Series};
-use crate::groups::grouped;
 use crate::results::TaskResults;
 use crate::words::{Style, capitalised};
+use frame::groups::grouped;
 
 const INTRODUCTION: &str = "Each kind of damage was done to the whole table at three strengths, and the \
     models were trained and scored again on the folds of the first repeat.";
@@ -62,8 +62,7 @@ pub fn diagnoses(task: &TaskResults) -> Result<Section> {
         Some((diagnoses.iter().find(|row| row.model == name)?, models.iter().find(|row| row.model == name)?))
     };
     let rows: Vec<_> = task.ranking()?.into_iter().filter_map(both).collect();
-    let splits =
-        if task.results.run.pipeline.ranks() { "the 80:20 split" } else { "the folds of the first repeat" };
+    let splits = task.results.words.diagnosed_on;
     let measured = Table::of("diagnoses", format!("Each model alone, on {splits}."), &rows)
         .column("Model", |(row, _)| row.model.clone())
         .column("Seconds to fit", |(row, _)| Cell::number(row.fit_seconds, Style::General))

@@ -3,11 +3,11 @@
 use artifact::records::Subgroup;
 use error::Result;
 
-use super::SMALLEST_GROUP;
 use crate::document::{Cell, Section, Table};
-use crate::groups::grouped;
 use crate::results::TaskResults;
 use crate::words::counted;
+use artifact::MIN_GROUP_ROWS;
+use frame::groups::grouped;
 
 pub fn section(task: &TaskResults) -> Result<Section> {
     let (results, subgroups, ranking) = (task.results, task.read::<Subgroup>()?, task.ranking()?);
@@ -17,9 +17,9 @@ pub fn section(task: &TaskResults) -> Result<Section> {
     let scores = subgroups.iter().filter(|row| row.metric == task.metric());
     for (column, scores) in grouped(scores, |row| &*row.column) {
         let (levels, small): (Vec<&Subgroup>, Vec<_>) =
-            scores.iter().filter(|row| row.model == *best).partition(|row| row.rows >= SMALLEST_GROUP);
+            scores.iter().filter(|row| row.model == *best).partition(|row| row.rows >= MIN_GROUP_ROWS);
         let hidden = format!(
-            "Left out, with fewer than {SMALLEST_GROUP} rows each: {}.",
+            "Left out, with fewer than {MIN_GROUP_ROWS} rows each: {}.",
             counted(small.len(), "subgroup")
         );
         let mut table = Table::of(format!("subgroups-{column}"), format!("{label} by {column}."), &levels)

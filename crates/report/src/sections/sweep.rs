@@ -1,18 +1,19 @@
 //! Scores against a quantity that the simulator varies between tasks.
 
-use artifact::MAJORITY;
-use artifact::records::{Diagnosis, Standing, SweepPoint};
+use artifact::records::{Diagnosis, Standing, SweepPoint, Truth};
 use error::{Error, Result};
 
+use crate::Run;
 use crate::document::{Cell, Figure, Section, Table};
 use crate::figure::{Axis, Mark, Pen, Plot, Series};
-use crate::groups::{distinct, grouped};
 use crate::results::Results;
 use crate::words::{Style, capitalised};
+use frame::groups::{distinct, grouped};
+use pipeline::Report;
 
 pub fn figures(results: &Results) -> Result<Section> {
-    let Some(quantity) = &results.run.pipeline.report.sweep else { return Ok(Section::new("")) };
-    let points = points(results)?;
+    let Some(quantity) = &results.run.settings.report.sweep else { return Ok(Section::new("")) };
+    let (points, baseline) = (points(results)?, &*results.baseline);
     let metric = results.verdicts.first().map_or("", |verdict| &verdict.metric);
     let (label, style) = (results.heading(metric), results.style(metric));
     let x = Axis::over(capitalised(quantity), points.iter().map(|point| point.at), Style::General).rounded();
@@ -23,7 +24,7 @@ pub fn figures(results: &Results) -> Result<Section> {
     )
     .rounded();
     let models =
-        distinct(points.iter().filter_map(|point| point.model.as_deref()).filter(|model| *model != MAJORITY));
+        distinct(points.iter().filter_map(|point| point.model.as_deref()).filter(|model| *model != baseline));
     let averaged = if points.iter().any(|point| point.tasks > 1) {
         ", averaged over the tasks at each value"
     } else {
@@ -42,22 +43,22 @@ pub fn figures(results: &Results) -> Result<Section> {
         let plot = Plot {
             x: x.clone(),
             y: y.clone(),
-            series: lines.iter().map(|line| drawn(line, &models)).collect(),
+            series: lines.iter().map(|line| drawn(line, &models, baseline)).collect(),
         };
         figures.push(Figure::new(&name, &caption, plot.draw()));
 
         let training =
-            lines.iter().filter(|(model, _)| *model != Some(MAJORITY)).filter_map(|(model, points)| {
+            lines.iter().filter(|(model, _)| *model != Some(baseline)).filter_map(|(model, points)| {
                 let (scored, fitted) = (
-                    drawn(&(*model, points.clone()), &models),
+                    drawn(&(*model, points.clone()), &models, baseline),
                     points.iter().map(|point| Some((point.at, point.training?))),
                 );
                 let fitted =
                     Series::new("training rows", fitted.collect::<Option<Vec<_>>>()?, Pen::BOLD, Mark::Line);
                 let chance = lines
                     .iter()
-                    .filter(|(model, _)| *model == Some(MAJORITY))
-                    .map(|line| drawn(line, &models));
+                    .filter(|(model, _)| *model == Some(baseline))
+                    .map(|line| drawn(line, &models, baseline));
                 let plot =
                     Plot { x: x.clone(), y: y.clone(), series: chance.chain([fitted, scored]).collect() };
                 let caption =
@@ -79,21 +80,38 @@ pub fn figures(results: &Results) -> Result<Section> {
 }
 
 /// A model keeps its pen from figure to figure. Those beyond the palette are grey and unnamed.
-fn drawn((model, points): &(Option<&str>, Vec<&SweepPoint>), models: &[&str]) -> Series {
+fn drawn((model, points): &(Option<&str>, Vec<&SweepPoint>), models: &[&str], baseline: &str) -> Series {
     let points = points.iter().map(|point| (point.at, point.score));
     let Some(model) = *model else {
         return Series::new("ceiling", points, Pen { width: 1.2, ..Pen::BOLD }, Mark::Line);
     };
     match models.iter().zip(Pen::SERIES).find(|(other, _)| **other == model) {
         Some((_, pen)) => Series::new(model, points, pen, Mark::DottedLine),
-        None if model == MAJORITY => Series::new("guessing", points, Pen::REFERENCE, Mark::Line),
+        None if model == baseline => Series::new("guessing", points, Pen::REFERENCE, Mark::Line),
         None => Series::new("", points, Pen::BACKGROUND, Mark::Line),
     }
 }
 
+/// Refuses a sweep over a quantity that no task of some series has. Only gen need have finished.
+pub fn check(run: &Run) -> Result<()> {
+    let Report { sweep: Some(quantity), series, .. } = &run.settings.report else { return Ok(()) };
+    let is_task = |name: &str| run.settings.tasks.iter().any(|task| task.name == name);
+    let mut truths = run.read::<Truth>()?;
+    truths.retain(|truth| truth.quantity == *quantity && is_task(&truth.task));
+    let is_empty = |series: &&String| !truths.iter().any(|truth| truth.task.contains(*series));
+    let named = match series.iter().find(is_empty) {
+        _ if truths.is_empty() => String::new(),
+        Some(series) => format!(" whose name holds `{series}`"),
+        None => return Ok(()),
+    };
+    Err(Error::input(format!(
+        "no task{named} has a `{quantity}` in gen/truths.parquet; change `sweep` or `series` under [report]"
+    )))
+}
+
 /// Each series' points, in order of the quantity.
 pub fn points(results: &Results) -> Result<Vec<SweepPoint>> {
-    let report = &results.run.pipeline.report;
+    let report = &results.run.settings.report;
     let Some(quantity) = &report.sweep else { return Ok(Vec::new()) };
     let (mut points, all_tasks) = (Vec::new(), vec![String::new()]);
     for series in if report.series.is_empty() { &all_tasks } else { &report.series } {
@@ -115,13 +133,6 @@ pub fn points(results: &Results) -> Result<Vec<SweepPoint>> {
                 score,
                 tasks: 1,
             }));
-        }
-        if points.len() == before {
-            let named =
-                if series.is_empty() { String::new() } else { format!(" whose name holds `{series}`") };
-            return Err(Error::input(format!(
-                "no task{named} has a `{quantity}` in gen/truths.parquet; change `sweep` or `series` under [report]"
-            )));
         }
         points[before..].sort_by(|a, b| a.at.total_cmp(&b.at));
     }

@@ -6,9 +6,9 @@ use error::Result;
 
 use crate::document::{Cell, Figure, Section, Table};
 use crate::figure::{Axis, Mark, Pen, Plot, Series};
-use crate::groups::grouped;
 use crate::results::TaskResults;
 use crate::words::Style;
+use frame::groups::grouped;
 
 const INTRODUCTION: &str = "Each split was tuned on folds of its own training rows; these are the searches of \
     the first split. Their errors chose the settings and so are too low. The leaderboard's scores come from \

@@ -28,12 +28,12 @@ fn tiles(task: &TaskResults, verdict: &Verdict) -> Vec<Tile> {
     vec![
         tile("Leading model", verdict.best.clone(), format!("by {label}")),
         tile(
-            &format!("{} on new {}", capitalised(label), task.results.units()),
+            &format!("{} on new {}", capitalised(label), task.results.words.units),
             score(verdict.estimate),
             interval.map(|range| format!("{}: {range}", task.results.interval())).unwrap_or_default(),
         ),
         tile(
-            &capitalised(task.results.guessing()),
+            &capitalised(task.results.words.guessing),
             score(verdict.chance),
             if verdict.beats_chance { "the leader beats this" } else { "no model is shown to beat this" }
                 .into(),

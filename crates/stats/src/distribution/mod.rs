@@ -2,6 +2,7 @@
 //!
 //! A `_tail` is the upper one, P(X ≥ x). A `_critical` value leaves alpha in the two tails together.
 
+mod probability;
 mod special;
 
 use std::f64::consts::{LN_2, PI, SQRT_2, TAU};
@@ -10,8 +11,9 @@ use special::{incomplete_beta, upper_gamma};
 use statrs::function::beta::ln_beta;
 use statrs::function::erf::{erfc, erfc_inv};
 
-use crate::P;
+pub use self::probability::P;
 
+/// P(Z ≥ z) for a standard normal Z.
 pub fn normal_tail(z: f64) -> P {
     // erfc underflows near z = 38.
     if z < 30.0 {
@@ -21,15 +23,18 @@ pub fn normal_tail(z: f64) -> P {
     }
 }
 
+/// The z that a standard normal exceeds in absolute value with probability `alpha`.
 pub fn normal_critical(alpha: f64) -> f64 {
     SQRT_2 * erfc_inv(alpha)
 }
 
+/// P(T ≥ t) for Student's T.
 pub fn t_tail(t: f64, df: f64) -> P {
     let beyond = P::from_ln(f_tail(t * t, 1.0, df).ln() - LN_2);
     if t >= 0.0 { beyond } else { beyond.complement() }
 }
 
+/// The t that Student's T exceeds in absolute value with probability `alpha`.
 pub fn t_critical(alpha: f64, df: f64) -> f64 {
     // The tail is convex and heavier than the normal's, so Newton's steps rise to the root from there.
     let ln_scale = -ln_beta(df / 2.0, 0.5) - df.ln() / 2.0;
@@ -44,10 +49,12 @@ pub fn t_critical(alpha: f64, df: f64) -> f64 {
     }
 }
 
+/// P(X ≥ x) for a chi-square X.
 pub fn chi_square_tail(x: f64, df: f64) -> P {
     upper_gamma(df / 2.0, x / 2.0)
 }
 
+/// P(F ≥ f) for Fisher's F, with `df` in the numerator.
 pub fn f_tail(f: f64, df: f64, df2: f64) -> P {
     let total = df2 + df * f;
     incomplete_beta(df2 / 2.0, df / 2.0, df2 / total, df * f / total)

@@ -11,6 +11,7 @@ pub struct Confusion {
 }
 
 impl Confusion {
+    /// Counts the predictions.
     pub fn new(classes: usize, truth: &[u32], predicted: &[u32]) -> Self {
         let mut counts = vec![0; classes * classes];
         for (&truth, &predicted) in truth.iter().zip(predicted) {

@@ -2,9 +2,12 @@
 
 use std::ops::Range;
 
+use super::Units;
+
 /// The test rows of a set of splits, laid end to end. A row appears once for each repeat that tests it.
 #[derive(Clone, Debug)]
 pub struct Design {
+    /// The number of classes.
     pub classes: usize,
     /// Set when there are two classes.
     pub positive: Option<usize>,
@@ -14,16 +17,10 @@ pub struct Design {
     pub rows: Vec<u32>,
     /// In order of repeat. They tile the predictions, and none is empty.
     pub folds: Vec<Fold>,
-    /// The unit of each prediction, numbered from 0: its subject, or else its row.
-    pub units: Vec<u32>,
-    /// How many predictions each unit has.
-    pub unit_sizes: Vec<u32>,
+    /// The rows or subjects that count as independent.
+    pub units: Units,
     /// How many predictions each class has.
     pub class_sizes: Vec<usize>,
-    /// How many rows were predicted, however often.
-    pub distinct_rows: usize,
-    /// Whether most units hold a single class, as rows do, and subjects with one diagnosis.
-    pub(super) units_are_pure: bool,
     /// For each class, whether its rows and the others' mostly meet within a fold.
     pub(super) meets_rest: Vec<bool>,
 }
@@ -31,7 +28,9 @@ pub struct Design {
 /// The predictions of one split.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Fold {
+    /// The repeat that it belongs to, from 0.
     pub repeat: usize,
+    /// Where its predictions lie among those of the design.
     pub range: Range<usize>,
     /// Each class's share of the training rows. It may be empty where there is only one fold.
     pub priors: Vec<f64>,
@@ -40,6 +39,7 @@ pub struct Fold {
 /// One model's predictions, in the order of a [`Design`].
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Predicted {
+    /// The predicted classes.
     pub labels: Vec<u32>,
     /// `scores[class][i]`: higher means more likely. Empty where only the labels are known.
     pub scores: Vec<Vec<f64>>,
@@ -78,31 +78,21 @@ impl Design {
     ) -> Self {
         assert_eq!(truth.len(), rows.len(), "each prediction has a row and a true class");
         folds.retain(|fold| !fold.range.is_empty());
-        let numbered_rows = renumber(&rows);
-        let distinct_rows = numbered_rows.1.len();
-        let (units, unit_sizes) = subjects.map_or(numbered_rows, |subjects| renumber(&subjects));
+        let mut units = Units::new(&rows, subjects.as_deref());
+        units.are_pure = mostly_pure(&units.of_prediction, units.count(), &truth);
+        units.train_one_another = folds.len() > 1;
         let class_sizes = count(&truth, classes);
-        Self {
-            units_are_pure: mostly_pure(&units, unit_sizes.len(), &truth),
-            meets_rest: meets_rest(&truth, &class_sizes, &folds),
-            classes,
-            positive,
-            truth,
-            rows,
-            folds,
-            units,
-            unit_sizes,
-            class_sizes,
-            distinct_rows,
-        }
+        let meets_rest = meets_rest(&truth, &class_sizes, &folds);
+        Self { classes, positive, truth, rows, folds, units, class_sizes, meets_rest }
     }
 
-    /// The predictions at these ascending places.
-    pub fn take(&self, places: &[u32]) -> Self {
-        let before = |end: usize| places.partition_point(|&place| (place as usize) < end);
+    /// The predictions at these ascending indices.
+    pub fn take(&self, indices: &[u32]) -> Self {
+        let before = |end: usize| indices.partition_point(|&index| (index as usize) < end);
         let shrink =
             |fold: &Fold| Fold { range: before(fold.range.start)..before(fold.range.end), ..fold.clone() };
-        let [truth, rows, units] = [&self.truth, &self.rows, &self.units].map(|values| take(values, places));
+        let [truth, rows, units] =
+            [&self.truth, &self.rows, &self.units.of_prediction].map(|values| take(values, indices));
         Self::of_units(
             self.classes,
             self.positive,
@@ -118,6 +108,7 @@ impl Design {
         self.truth.len()
     }
 
+    /// Whether there are no predictions.
     pub fn is_empty(&self) -> bool {
         self.truth.is_empty()
     }
@@ -142,19 +133,14 @@ impl Design {
     pub fn folds_mix_classes(&self) -> bool {
         self.scored_classes().into_iter().all(|class| self.meets_rest[class])
     }
-
-    /// Whether some unit has more than one prediction.
-    pub(super) fn is_clustered(&self) -> bool {
-        self.unit_sizes.len() < self.len()
-    }
 }
 
 impl Predicted {
-    /// The predictions at these places.
-    pub fn take(&self, places: &[u32]) -> Self {
+    /// The predictions at these indices.
+    pub fn take(&self, indices: &[u32]) -> Self {
         Self {
-            labels: take(&self.labels, places),
-            scores: self.scores.iter().map(|scores| take(scores, places)).collect(),
+            labels: take(&self.labels, indices),
+            scores: self.scores.iter().map(|scores| take(scores, indices)).collect(),
             probabilities: self.probabilities,
         }
     }
@@ -165,29 +151,14 @@ pub(super) fn span(folds: &[Fold]) -> Range<usize> {
     folds[0].range.start..folds[folds.len() - 1].range.end
 }
 
-fn take<T: Copy>(values: &[T], places: &[u32]) -> Vec<T> {
-    places.iter().map(|&place| values[place as usize]).collect()
+fn take<T: Copy>(values: &[T], indices: &[u32]) -> Vec<T> {
+    indices.iter().map(|&index| values[index as usize]).collect()
 }
 
 fn count(labels: &[u32], classes: usize) -> Vec<usize> {
     let mut counts = vec![0; classes];
     labels.iter().for_each(|&class| counts[class as usize] += 1);
     counts
-}
-
-/// Numbers the distinct ids from 0 in order of appearance, and counts each.
-fn renumber(ids: &[u32]) -> (Vec<u32>, Vec<u32>) {
-    let mut numbers = vec![None; ids.iter().max().map_or(0, |&last| last as usize + 1)];
-    let mut sizes = Vec::new();
-    let renumbered = ids.iter().map(|&id| {
-        let number = *numbers[id as usize].get_or_insert_with(|| {
-            sizes.push(0);
-            sizes.len() as u32 - 1
-        });
-        sizes[number as usize] += 1;
-        number
-    });
-    (renumbered.collect(), sizes)
 }
 
 fn mostly_pure(units: &[u32], unit_count: usize, truth: &[u32]) -> bool {

@@ -1,6 +1,6 @@
 //! From a score's variance to its interval.
 
-use super::{Design, Metric, Score};
+use super::{Metric, Scale, Score, Units};
 use crate::distribution::t_critical;
 
 /// How many times larger a cross-validated score's variance is than its test units alone suggest.
@@ -14,36 +14,36 @@ const CROSS_VALIDATION: f64 = 2.0;
 /// A variance below this is only the error of the numerical derivatives.
 const ROUNDING: f64 = 1e-14;
 
-/// Makes the intervals of one design at one level.
+/// Makes the intervals of one set of units at one level.
 #[derive(Clone, Copy, Debug)]
 pub struct Confidence<'a> {
-    design: &'a Design,
+    units: &'a Units,
     /// The half-width in standard errors. None where a single unit leaves nothing to compare.
     critical: Option<f64>,
 }
 
-impl Design {
+impl Units {
     /// For intervals that miss with probability `alpha`.
     pub fn confidence(&self, alpha: f64) -> Confidence<'_> {
         let critical = |df| t_critical(alpha, df) * self.inflation().sqrt();
-        Confidence { design: self, critical: self.degrees_of_freedom().map(critical) }
+        Confidence { units: self, critical: self.degrees_of_freedom().map(critical) }
     }
 
     /// The factor by which training on one another's test rows raises the variance of the splits' score.
     pub(crate) fn inflation(&self) -> f64 {
-        if self.folds.len() > 1 { CROSS_VALIDATION } else { 1.0 }
+        if self.train_one_another { CROSS_VALIDATION } else { 1.0 }
     }
 
     /// One less than Kish's effective number of units, which is small where a few subjects hold most rows.
     pub(crate) fn degrees_of_freedom(&self) -> Option<f64> {
-        let squares: f64 = self.unit_sizes.iter().map(|&size| f64::from(size).powi(2)).sum();
-        (self.unit_sizes.len() > 1).then(|| ((self.len() as f64).powi(2) / squares - 1.0).max(1.0))
+        let squares: f64 = self.sizes.iter().map(|&size| f64::from(size).powi(2)).sum();
+        (self.sizes.len() > 1).then(|| ((self.predictions() as f64).powi(2) / squares - 1.0).max(1.0))
     }
 
     /// How many units a score rests on.
     pub(crate) fn supporting_units(&self, score: Score) -> f64 {
-        let units = self.unit_sizes.len() as f64;
-        if self.units_are_pure { units * score.support } else { units.min(self.supporting_rows(score)) }
+        let units = self.sizes.len() as f64;
+        if self.are_pure { units * score.support } else { units.min(self.supporting_rows(score)) }
     }
 
     fn supporting_rows(&self, score: Score) -> f64 {
@@ -58,16 +58,16 @@ impl Confidence<'_> {
     /// on as many units could.
     pub fn interval(&self, metric: Metric, score: Score) -> Option<[f64; 2]> {
         let z = self.critical?;
-        let unseen = wilson(0.0, self.design.supporting_units(score), z)[1];
-        let [least, greatest] = metric.range();
-        if greatest.is_infinite() {
+        let unseen = wilson(0.0, self.units.supporting_units(score), z)[1];
+        let [least, greatest] = metric.range;
+        if metric.scale == Scale::Logarithmic {
             let factor = libm::exp(z * score.variance.sqrt() / score.value.max(f64::MIN_POSITIVE));
             return Some([score.value / factor, (score.value * factor).max(unseen)]);
         }
         let width = greatest - least;
         let share = ((score.value - least) / width).clamp(0.0, 1.0);
         let equivalent_rows = share * (1.0 - share) * width * width / score.variance;
-        let rows = self.design.supporting_rows(score);
+        let rows = self.units.supporting_rows(score);
         // Repeats average away a learner's own randomness, which a single fit will still have. So a
         // proportion never counts as more precise than one pass over its rows.
         let most = if metric.uses_labels() && least == 0.0 { rows } else { f64::INFINITY };
@@ -78,8 +78,8 @@ impl Confidence<'_> {
     }
 
     /// The same, with a half-width of `t` standard errors before the allowance for cross-validation.
-    pub(crate) fn at(design: &Design, t: f64) -> Confidence<'_> {
-        Confidence { design, critical: Some(t * design.inflation().sqrt()) }
+    pub(crate) fn at(units: &Units, t: f64) -> Confidence<'_> {
+        Confidence { units, critical: Some(t * units.inflation().sqrt()) }
     }
 }
 

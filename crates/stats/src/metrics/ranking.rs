@@ -79,7 +79,7 @@ pub(super) fn average_precision(
 pub(crate) struct Ranking {
     range: Range<usize>,
     /// For each prediction, twice its level, plus one if it is positive.
-    places: Vec<u32>,
+    indices: Vec<u32>,
     /// The negatives and the positives at each level.
     pub counts: Vec<[u32; 2]>,
     pub positives: f64,
@@ -99,13 +99,13 @@ impl Ranking {
         thresholds.dedup();
         let mut counts = vec![[0; 2]; 2 * thresholds.len() + 1];
         thresholds.push(u64::MAX);
-        let mut places = levels(&scores, &thresholds);
-        for (place, is_positive) in places.iter_mut().zip(is_positive) {
-            counts[*place as usize][usize::from(is_positive)] += 1;
-            *place = 2 * *place + u32::from(is_positive);
+        let mut indices = levels(&scores, &thresholds);
+        for (index, is_positive) in indices.iter_mut().zip(is_positive) {
+            counts[*index as usize][usize::from(is_positive)] += 1;
+            *index = 2 * *index + u32::from(is_positive);
         }
         Self {
-            places,
+            indices,
             counts,
             positives: positives as f64,
             negatives: (range.len() - positives) as f64,
@@ -116,14 +116,14 @@ impl Ranking {
     /// For each level, the pairs that a negative there, and a positive there, puts in the right order.
     fn placements(&self) -> Vec<[f64; 2]> {
         let (mut negatives_below, mut positives_above) = (0.0, self.positives);
-        let place = |count: &[u32; 2]| {
+        let index = |count: &[u32; 2]| {
             let [negatives, positives] = count.map(f64::from);
             let placed = [positives_above - positives / 2.0, negatives_below + negatives / 2.0];
             negatives_below += negatives;
             positives_above -= positives;
             placed
         };
-        self.counts.iter().map(place).collect()
+        self.counts.iter().map(index).collect()
     }
 
     /// The sum of the positives' precisions, and for each level what one more negative, or positive,
@@ -149,8 +149,8 @@ impl Ranking {
     /// Adds to each prediction's influence the effect of its level and side.
     fn spread(&self, effects: &[[f64; 2]], influence: &mut [f64]) {
         let effects = effects.as_flattened();
-        for (influence, &place) in influence[self.range.clone()].iter_mut().zip(&self.places) {
-            *influence += effects[place as usize];
+        for (influence, &index) in influence[self.range.clone()].iter_mut().zip(&self.indices) {
+            *influence += effects[index as usize];
         }
     }
 }

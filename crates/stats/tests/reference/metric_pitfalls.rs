@@ -2,7 +2,7 @@
 
 use rand::RngExt;
 use seed::Seed;
-use stats::curves::Forecasts;
+use stats::metrics::curves::Forecasts;
 use stats::metrics::{Design, Metric, Predicted, Scorer, Undefined};
 
 use crate::simulated::{design, forecast, labels, majority, right_with};
@@ -63,7 +63,10 @@ fn repeats_that_agree_do_not_narrow_an_interval() {
         let design = design(&labels(100, 3), None, 5, repeats);
         let predicted = right_with(0.8, &design, Seed::new(1));
         let interval = |&metric| {
-            design.confidence(0.05).interval(metric, Scorer::new(&design, &predicted).score(metric).ok()?)
+            design
+                .units
+                .confidence(0.05)
+                .interval(metric, Scorer::new(&design, &predicted).score(metric).ok()?)
         };
         Metric::ALL.iter().flat_map(|metric| interval(metric).unwrap()).collect::<Vec<_>>()
     };
@@ -75,7 +78,7 @@ fn a_perfect_score_on_few_rows_has_a_wide_interval() {
     let design = design(&labels(20, 2), None, 5, 10);
     let score =
         Scorer::new(&design, &right_with(1.0, &design, Seed::new(1))).score(Metric::ACCURACY).unwrap();
-    let [low, high] = design.confidence(0.05).interval(Metric::ACCURACY, score).unwrap();
+    let [low, high] = design.units.confidence(0.05).interval(Metric::ACCURACY, score).unwrap();
     assert!(low < 0.85 && high == 1.0);
 }
 

@@ -4,8 +4,8 @@ use proptest::prelude::*;
 use seed::Seed;
 use serde_json::{Value, from_value};
 use stats::bootstrap::Bootstrap;
-use stats::curves::{Curve, Discrimination, Forecasts};
 use stats::describe::{mean, variance};
+use stats::metrics::curves::{Curve, Discrimination, Forecasts};
 use stats::metrics::{Design, Metric, Predicted, Scorer};
 
 use crate::simulated::{design, forecast, labels, right_with};
@@ -105,7 +105,7 @@ fn a_long_curve_is_thinned_and_keeps_its_area() {
 fn on_one_test_set_the_interval_of_accuracy_is_wilsons() {
     for (design, predicted, case) in cases() {
         let score = Scorer::new(&design, &predicted).score(Metric::ACCURACY).unwrap();
-        let interval = design.confidence(0.05).interval(Metric::ACCURACY, score).unwrap();
+        let interval = design.units.confidence(0.05).interval(Metric::ACCURACY, score).unwrap();
         // Student's t and the divisor n − 1 widen it a little.
         (0..2).for_each(|end| assert_near(interval[end], &case["wilson"][end], 0.005, "Wilson"));
     }
@@ -117,7 +117,8 @@ fn every_variance_is_what_a_jackknife_over_subjects_finds() {
     let design = design(&labels(600, 3), Some(&subjects), 5, 2);
     let predicted = right_with(0.75, &design, Seed::new(1));
     let without = |subject: u32| {
-        let kept: Vec<_> = (0..1200).filter(|&place| design.units[place as usize] != subject).collect();
+        let kept: Vec<_> =
+            (0..1200).filter(|&place| design.units.of_prediction[place as usize] != subject).collect();
         let (design, predicted) = (design.take(&kept), predicted.take(&kept));
         let scorer = Scorer::new(&design, &predicted);
         Metric::ALL.iter().map(|&metric| scorer.value(metric).unwrap()).collect::<Vec<_>>()
@@ -136,7 +137,8 @@ fn the_variance_from_cells_is_the_variance_from_rows() {
     for (design, predicted, _) in cases() {
         let scorer = Scorer::new(&design, &predicted);
         for &metric in Metric::ALL {
-            let (by_rows, influences) = scorer.linearised(metric).unwrap();
+            let stats::metrics::Linearised { score: by_rows, influences } =
+                scorer.linearised(metric).unwrap();
             assert!((scorer.score(metric).unwrap().variance / by_rows.variance - 1.0).abs() < 1e-9);
             assert!(influences.iter().sum::<f64>().abs() < 1e-6, "{}", metric.name);
         }
@@ -182,7 +184,7 @@ proptest! {
         let scorer = Scorer::new(&design, &predicted);
         for &metric in Metric::ALL {
             let Ok(score) = scorer.score(metric) else { continue };
-            let ([low, high], [least, greatest]) = (design.confidence(0.05).interval(metric, score).unwrap(), metric.range());
+            let ([low, high], [least, greatest]) = (design.units.confidence(0.05).interval(metric, score).unwrap(), metric.range);
             prop_assert!([least, low, score.value, high, greatest].is_sorted() && low < high, "{}", metric.name);
             prop_assert!(high.is_finite());
         }

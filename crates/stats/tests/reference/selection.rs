@@ -9,8 +9,13 @@ use crate::simulated::{design, forecast, labels, majority, right_with};
 
 /// The baseline is model 0, and the given models follow it.
 fn verdict(design: &Design, models: &[Predicted], metric: &str) -> Verdict {
-    let contest = Contest::new(design, Metric::named(metric).unwrap(), Seed::new(1));
-    let enter = |predicted| contest.enter(&Scorer::new(design, predicted)).unwrap();
+    let metric = Metric::named(metric).unwrap();
+    let association = if metric.uses_labels() { (Metric::KAPPA, 0.0) } else { (Metric::AUC, 0.5) };
+    let contest = Contest::new(&design.units, metric, Some(association), Seed::new(1));
+    let enter = |predicted| {
+        let scorer = Scorer::new(design, predicted);
+        contest.enter(scorer.linearised(metric).unwrap(), scorer.score(association.0).ok())
+    };
     let baseline = majority(design);
     let entries: Vec<_> = [&baseline].into_iter().chain(models).map(enter).collect();
     contest.verdict(&entries.iter().collect::<Vec<_>>(), Some(0), 0.05)
@@ -97,14 +102,14 @@ fn a_single_subject_gets_no_interval() {
 
 /// Five rankers on 40 queries of uneven difficulty. The last, the baseline, is worse than the others by `deficit`.
 fn rankers(deficit: f64, seed: Seed) -> Verdict {
-    let (design, mut rng) = (Design::single(1, None, vec![0; 40]), seed.rng());
+    let (units, mut rng) = (stats::metrics::Units::independent(40), seed.rng());
     let ease: Vec<f64> = (0..40).map(|_| 0.2 * rng.random::<f64>()).collect();
-    let contest = Contest::new(&design, Metric::MAP, seed);
+    let contest = Contest::new(&units, Metric::MAP, None, seed);
     let entry = |model: usize| {
         let lead = if model == 4 { 0.0 } else { deficit };
-        let scores = ease.iter().map(|ease| ease + lead + 0.6 * rng.random::<f64>().powi(4)).collect();
-        let predicted = Predicted { labels: vec![0; 40], scores: vec![scores], probabilities: false };
-        contest.enter(&Scorer::new(&design, &predicted)).unwrap()
+        let scores: Vec<_> =
+            ease.iter().map(|ease| ease + lead + 0.6 * rng.random::<f64>().powi(4)).collect();
+        contest.enter(units.mean(&scores), None)
     };
     let entries: Vec<_> = (0..5).map(entry).collect();
     contest.verdict(&entries.iter().collect::<Vec<_>>(), Some(4), 0.05)

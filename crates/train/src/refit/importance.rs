@@ -1,7 +1,7 @@
 //! Permutation importance (Breiman 2001): how far the held-out score falls when a column is shuffled.
 
-use artifact::records::{Importance, Verdict};
-use artifact::{MAJORITY, Split};
+use artifact::Split;
+use artifact::records::{Importance, ModelRole, Verdict};
 use learn::models::baseline::Majority;
 use learn::preprocess::{Meaning, Preprocess};
 use learn::{Dataset, Features, LearnerModel, LearnerSettings, Trained};
@@ -28,12 +28,17 @@ impl Refit<'_> {
     /// The most important column comes first. There are none if the winner cannot be fitted or is the baseline,
     /// and none for a collection, whose metrics are not those of rows.
     pub(super) fn importance(&self, winner: &Entry, verdict: &Verdict, budget: f64) -> Vec<Importance> {
-        if winner.name == MAJORITY || self.folds.is_empty() || self.run.pipeline.ranks() {
+        if winner.role == ModelRole::Baseline
+            || self.folds.is_empty()
+            || self.run.settings.kind == pipeline::TaskKind::Ranking
+        {
             return Vec::new();
         }
         self.measure(winner, verdict, budget).unwrap_or_else(|cause| {
-            self.run
-                .say(format_args!("refit: no importance for {} on {}: {cause}", winner.name, self.task.task));
+            self.run.note(format_args!(
+                "refit: no importance for {} on {}: {cause}",
+                winner.name, self.task.task
+            ));
             Vec::new()
         })
     }
@@ -47,7 +52,7 @@ impl Refit<'_> {
         let is_defined = |metric: &Metric| Scorer::new(&held_out.design, &whole).value(*metric).is_ok();
         let metric = Metric::named(&verdict.metric).filter(is_defined).unwrap_or(Metric::ACCURACY);
         let merit = |predicted: &Predicted| {
-            Scorer::new(&held_out.design, predicted).value(metric).map(|value| metric.merit(value))
+            Scorer::new(&held_out.design, predicted).value(metric).map(|value| metric.signed(value))
         };
         let unshuffled = merit(&whole).expect("the metric is defined");
 

@@ -7,12 +7,15 @@ mod simple;
 
 use std::collections::BTreeSet;
 
+use crate::Run;
+use artifact::records::ModelRole;
 use artifact::records::{
     Coefficient, ColumnRole, Dependence, Fit, Importance, ModelFile, Task, TreeNode, Verdict,
 };
-use artifact::{MAIN, MAJORITY, NONE, Output, Run, Split};
+use artifact::{EXTERNAL, MAIN, NONE, Output, Record, Split, StageRun};
 use error::{Error, Result, suggestion};
 use learn::{Model, Shape, Trained};
+use pipeline::{RefitSettings, TableSource};
 use predict::SavedModel;
 use rayon::prelude::*;
 use seed::Seed;
@@ -22,8 +25,10 @@ use crate::{Entry, TaskData, entries, rankers};
 /// The share of train's estimated cost that may go on explaining the winner.
 const EXPLAINING: f64 = 0.04;
 
-pub fn refit(run: &Run, output: &Output) -> Result<()> {
-    let (study, entries) = (Study::read(run)?, entries(&run.pipeline)?);
+/// Runs the stage.
+pub fn refit(stage: &StageRun<RefitSettings>, output: &Output) -> Result<()> {
+    let run = &stage.narrow(stage.settings.training.clone());
+    let (study, entries) = (Study::read(run, &stage.settings.table)?, entries(&run.settings)?);
     let (verdicts, fits) = (run.read::<Verdict>()?, run.read::<Fit>()?);
     let mut all = Explanation::default();
     for task in &study.tasks {
@@ -43,10 +48,13 @@ pub fn refit(run: &Run, output: &Output) -> Result<()> {
         match saved {
             Ok(saved) => {
                 all.dependence.extend(refit.dependence(&saved, &importance));
-                output.write_to(&ModelFile::path(&task.task), &[saved.to_file()?])?;
+                output.write_batches(
+                    &ModelFile::path(&task.task),
+                    saved.to_file()?.chunks(1).map(ModelFile::to_batch),
+                )?;
             }
             // The comparison stands without a saved model, so the report must still be made.
-            Err(Error::Failed(cause)) => run.say(format_args!("refit: {cause}")),
+            Err(Error::Failed(cause)) => run.note(format_args!("refit: {cause}")),
             Err(error) => return Err(error),
         }
         all.importance.extend(importance);
@@ -60,8 +68,9 @@ pub fn refit(run: &Run, output: &Output) -> Result<()> {
 }
 
 /// Fits one of the run's models, or any preset, on all labelled rows of a task. It writes nothing.
-pub fn refit_model(run: &Run, task: &str, model: &str) -> Result<SavedModel> {
-    let mut pipeline = run.pipeline.clone();
+pub fn refit_model(stage: &StageRun<RefitSettings>, task: &str, model: &str) -> Result<SavedModel> {
+    let run = &stage.narrow(stage.settings.training.clone());
+    let mut pipeline = run.settings.clone();
     let presets = rankers::available(&pipeline);
     pipeline.train.models.extend(presets.iter().any(|preset| preset.name == model).then(|| model.into()));
     let entries = entries(&pipeline)?;
@@ -71,7 +80,7 @@ pub fn refit_model(run: &Run, task: &str, model: &str) -> Result<SavedModel> {
         let cure = suggestion(model, names);
         Error::input(format!("there is no model `{model}`; {cure}"))
     })?;
-    let study = Study::read(run)?;
+    let study = Study::read(run, &stage.settings.table)?;
     let found = study.tasks.iter().find(|found| found.task == task);
     study.load(found.ok_or_else(|| Error::input(format!("the run has no task `{task}`")))?)?.save(entry)
 }
@@ -86,15 +95,16 @@ struct Explanation {
 
 /// What featurize said of all tasks.
 struct Study<'a> {
-    run: &'a Run,
+    run: &'a Run<'a>,
+    sources: &'a [TableSource],
     tasks: Vec<Task>,
     roles: Vec<ColumnRole>,
     splits: Vec<Split>,
 }
 
 impl<'a> Study<'a> {
-    fn read(run: &'a Run) -> Result<Self> {
-        Ok(Self { run, tasks: run.read()?, roles: run.read()?, splits: run.splits()? })
+    fn read(run: &'a Run, sources: &'a [TableSource]) -> Result<Self> {
+        Ok(Self { run, sources, tasks: run.read()?, roles: run.read()?, splits: run.splits()? })
     }
 
     fn load(&'a self, task: &'a Task) -> Result<Refit<'a>> {
@@ -103,22 +113,25 @@ impl<'a> Study<'a> {
         Ok(Refit {
             run: self.run,
             task,
+            source: self.sources.iter().find(|source| source.name() == task.task),
             data: TaskData::load(self.run, task, &self.roles)?,
             roles: self.roles.iter().filter(|role| role.task == task.task).collect(),
             folds: self.splits.iter().filter(is_first_repeat).collect(),
-            seed: self.run.seed().child("refit").child(task.task.as_str()),
+            seed: crate::seed_of_split(self.run, EXTERNAL, 0, 0),
         })
     }
 }
 
 /// The work on one task.
 struct Refit<'a> {
-    run: &'a Run,
+    run: &'a Run<'a>,
     task: &'a Task,
+    source: Option<&'a TableSource>,
     data: TaskData,
     roles: Vec<&'a ColumnRole>,
     /// The first repeat of `main`.
     folds: Vec<&'a Split>,
+    /// That of the fit which an external table scores, so that the saved model is that very fit.
     seed: Seed,
 }
 
@@ -157,7 +170,7 @@ impl Refit<'_> {
                 .filter(|fit| fit.task == self.task.task && fit.model == entry.name)
                 .count()
         };
-        let learners = entries.iter().filter(|entry| entry.name != MAJORITY);
+        let learners = entries.iter().filter(|entry| entry.role != ModelRole::Baseline);
         let train: f64 = learners.map(|entry| made(entry) as f64 * entry.model.cost(shape)).sum();
         EXPLAINING * train / winner.model.cost(shape).max(f64::MIN_POSITIVE)
     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use artifact::records::{ColumnRole, Fit};
+use artifact::records::{ColumnKind, ColumnRole, Fit, Role};
 use artifact::{MAIN, NONE};
 use error::{Error, Result};
 use frame::transform::{self, name_in_file, name_in_run};
@@ -19,20 +19,20 @@ const CALIBRATION_ROWS: usize = 20_000;
 
 impl Refit<'_> {
     pub(super) fn save(&self, entry: &Entry) -> Result<SavedModel> {
-        let (task, pipeline) = (self.task, &self.run.pipeline);
+        let (task, pipeline) = (self.task, &self.run.settings);
         let trained = self.fit(&entry.model, &self.rows()).map_err(|cause| self.unfit(entry, &cause))?;
         let has_margins = !entry.model.gives_probabilities();
-        let plan = pipeline.tasks().into_iter().find(|plan| plan.name == task.task).unwrap_or_default();
-        let source = pipeline.table.iter().find(|source| source.name() == task.task);
+        let plan = pipeline.tasks.iter().find(|plan| plan.name == task.task).cloned().unwrap_or_default();
 
-        let (dates, categories) = (self.of_kind("date"), self.of_kind("category"));
+        let (dates, categories) = (self.of_kind(ColumnKind::Date), self.of_kind(ColumnKind::Category));
         let input = |name: &str| match name_in_run(name) {
             in_run if dates.contains(in_run) => (name.into(), Kind::Date),
             in_run if categories.contains(in_run) => (name.into(), Kind::Category),
             _ => (name.into(), Kind::Number),
         };
         let required = transform::required(&plan.transforms, self.data.predictors.iter().map(String::as_str));
-        let is_ignored = |role: &&&ColumnRole| role.role == "dropped" && role.kind != "identifier";
+        let is_ignored =
+            |role: &&&ColumnRole| role.role == Role::Dropped && role.kind != ColumnKind::Identifier;
         // What the user dropped by name is often an identifier too.
         let ignored = self.roles.iter().filter(is_ignored).map(|role| name_in_file(&role.column).to_owned());
         let predictor = |(j, name): (usize, &String)| {
@@ -42,7 +42,7 @@ impl Refit<'_> {
             task: task.task.clone(),
             model: entry.name.clone(),
             classes: task.classes.clone(),
-            reading: source.map(|source| source.read.clone()).unwrap_or_default(),
+            reading: self.source.map(|source| source.read.clone()).unwrap_or_default(),
             inputs: required.into_iter().map(input).collect(),
             text_identifiers: self.text_identifiers()?,
             ignored: ignored.filter(|name| !plan.drop.contains(name)).collect(),
@@ -58,13 +58,13 @@ impl Refit<'_> {
         Error::failed(format!("{} cannot be fitted on {}: {cause}", entry.name, self.task.task))
     }
 
-    fn of_kind(&self, kind: &str) -> HashSet<&str> {
+    fn of_kind(&self, kind: ColumnKind) -> HashSet<&str> {
         self.roles.iter().filter(|role| role.kind == kind).map(|role| role.column.as_str()).collect()
     }
 
     /// Those that are text in the imported table. The features cannot tell, as they make any subject text.
     fn text_identifiers(&self) -> Result<Vec<String>> {
-        let identifiers = self.of_kind("identifier");
+        let identifiers = self.of_kind(ColumnKind::Identifier);
         let path = artifact::records::table_path(&self.task.task);
         if identifiers.is_empty() || self.run.files(&path)?.is_empty() {
             return Ok(Vec::new());

@@ -91,7 +91,7 @@ impl TunedModel {
     pub fn check(&self) -> Result<()> {
         self.learner.check()?;
         self.tuning.check()?;
-        let needs_probabilities = !self.tuning.metric()?.higher_is_better();
+        let needs_probabilities = !self.tuning.metric()?.higher_is_better;
         require(
             !needs_probabilities || self.learner.settings.gives_probabilities(),
             "a model that gives margins cannot be tuned for a loss",
@@ -158,7 +158,7 @@ fn cross_validated_errors(
     let error = |model: &Option<LearnerModel>| {
         let probabilities = model.as_ref()?.settings.gives_probabilities();
         let value = cv.score(&predictions.next()?.ok()?, probabilities, metric)?;
-        Some(if metric.higher_is_better() { 1.0 - value } else { value })
+        Some(if metric.higher_is_better { 1.0 - value } else { value })
     };
     models.iter().map(error).collect()
 }

@@ -1,0 +1,104 @@
+//! What to run, on which data, and where.
+
+use std::path::{Path, PathBuf};
+
+use artifact::{Attachment, Run};
+use error::{Error, Result};
+use frame::Table;
+use pipeline::{CollectionSource, Pipeline, TableSource};
+
+/// A table to read.
+#[derive(Clone, Debug)]
+pub enum Data {
+    /// A file in any format that bakeoff reads.
+    File(PathBuf),
+    /// A table in memory. It is read as its Parquet file would be, and a run keeps that file.
+    Memory {
+        /// What messages call it. It also names the task.
+        name: String,
+        /// Its columns.
+        table: Table,
+    },
+}
+
+impl Data {
+    /// A table in memory.
+    pub fn from_table(name: &str, table: Table) -> Self {
+        Self::Memory { name: name.into(), table }
+    }
+}
+
+impl<P: AsRef<Path>> From<P> for Data {
+    fn from(path: P) -> Self {
+        Self::File(path.as_ref().into())
+    }
+}
+
+/// A pipeline to run.
+#[derive(Default)]
+pub struct Request {
+    /// The data and the settings. They decide every result.
+    pub pipeline: Pipeline,
+    /// The run folder. The default is `runs/<name>`.
+    pub folder: Option<PathBuf>,
+    /// Run even the stages that are up to date, and replace a finished run on another table.
+    pub force: bool,
+    pub(crate) attachments: Vec<Attachment<'static>>,
+}
+
+impl Request {
+    /// Compares the default models on one table. Change [`Self::pipeline`] for anything else.
+    pub fn table(data: impl Into<Data>, target: &str) -> Self {
+        let mut request = Self::default();
+        let path = request.path_of(data.into());
+        request.pipeline.table.push(TableSource { path, target: target.into(), ..TableSource::default() });
+        request
+    }
+
+    /// Reads a pipeline file. One that lies in a run folder runs in that folder.
+    pub fn load(path: &Path) -> Result<Self> {
+        let pipeline = Pipeline::load(path)?;
+        crate::stages::check(&pipeline).map_err(|error| error.within(path.display()))?;
+        Ok(Self { pipeline, folder: Run::folder_of(path), ..Self::default() })
+    }
+
+    /// The path by which the pipeline can name some data.
+    pub fn path_of(&mut self, data: Data) -> PathBuf {
+        match data {
+            Data::File(path) => path,
+            Data::Memory { name, table } => {
+                let placeholder =
+                    Path::new("/(in memory)").join(format!("{}.parquet", artifact::file_name(&name)));
+                let integers: Vec<_> = table.columns.iter().map(|column| column.values.is_whole()).collect();
+                let write = Box::new(move |file: &mut _| artifact::write_parquet(file, [table], &integers));
+                self.attachments.push(Attachment { placeholder: placeholder.clone(), write });
+                placeholder
+            }
+        }
+    }
+
+    /// Adds a collection to rank: a folder in BEIR or TREC layout, or a LETOR file.
+    pub fn add_collection(&mut self, path: &Path, settings: CollectionSource) -> Result<()> {
+        let source = match path.is_dir() {
+            true => CollectionSource { path: Some(path.into()), ..settings },
+            false if is_letor(path)? => CollectionSource { letor: Some(path.into()), ..settings },
+            false => {
+                return Err(Error::input(format!(
+                    "{}: name the column of labels with --target",
+                    path.display()
+                )));
+            }
+        };
+        self.pipeline.collection.push(source);
+        Ok(())
+    }
+}
+
+/// Whether one of the first lines has a query in second place.
+fn is_letor(path: &Path) -> Result<bool> {
+    let lines = table::Lines::open(path)
+        .map_err(|cause| Error::input(format!("cannot read {}: {cause}; check the path", path.display())))?;
+    let has_query =
+        |line: table::Line| line.text.split_whitespace().nth(1).is_some_and(|word| word.starts_with("qid:"));
+    Ok(lines.take(100).flatten().any(has_query))
+}
