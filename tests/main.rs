@@ -2,6 +2,7 @@
 
 mod command_line;
 mod faults;
+mod model_limits;
 mod released;
 mod retrieval;
 mod safety;

@@ -1,4 +1,5 @@
-//! A cache of work that one call of [`Learner::fit_and_score`](crate::Learner::fit_and_score) leaves for the next.
+//! A cache of work that one call of [`Learner::fit_and_score`](crate::Learner::fit_and_score) leaves for the
+//! next.
 //!
 //! A hyperparameter search comes back to the same training and test rows at every step, with other settings.
 

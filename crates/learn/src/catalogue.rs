@@ -71,8 +71,8 @@ pub fn search_starts() -> Vec<Preset<LearnerSettings>> {
     presets().into_iter().filter(|preset| preset.settings.search_start() == Some(preset.name)).collect()
 }
 
-/// Lists the models that a word stands for: a model's name, or else a set or a family. The list is empty for an
-/// unknown word.
+/// Lists the models that a word stands for: a model's name, or else a set or a family. The list is empty for
+/// an unknown word.
 pub fn choose(word: &str) -> Vec<Preset<LearnerSettings>> {
     if let Some(preset) = preset(word) {
         return vec![preset];

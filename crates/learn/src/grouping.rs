@@ -51,8 +51,8 @@ pub(crate) fn group_by_key<K: PartialEq>(keys: impl IntoIterator<Item = K>) -> V
     groups
 }
 
-/// Groups the items by key, calls `map_group` on the groups in parallel, and returns the answers in the order of
-/// the items. `map_group` returns one answer for each item that it is given.
+/// Groups the items by key, calls `map_group` on the groups in parallel, and returns the answers in the order
+/// of the items. `map_group` returns one answer for each item that it is given.
 pub(crate) fn map_groups<'a, T: Sync, K: PartialEq + Send, A: Send>(
     items: &[&'a T],
     key_of: impl Fn(&'a T) -> K,

@@ -8,7 +8,8 @@ use crate::{Cache, Inputs, Result, Shape, TrainingSet};
 /// The settings of one family of models, which can be fitted to training rows.
 ///
 /// Everything that the rest of bakeoff knows of a family, it learns through this trait. Only
-/// [`Self::fit_and_score`], which is a shortcut, has a default, so a family that leaves out a fact does not compile.
+/// [`Self::fit_and_score`], which is a shortcut, has a default, so a family that leaves out a fact does not
+/// compile.
 pub trait Learner: Sized {
     /// What [`Self::fit`] returns.
     type Fitted: Classifier;
@@ -31,8 +32,8 @@ pub trait Learner: Sized {
     /// Whether the model reads [`Inputs::sequences`]. The others get summaries of the sequences as columns.
     fn reads_sequences(&self) -> bool;
 
-    /// Estimates the seconds on one core to fit a table of this shape and score a quarter as many rows. It orders
-    /// the jobs and spots those that would take hours, so a factor of a few does not matter.
+    /// Estimates the seconds on one core to fit a table of this shape and score a quarter as many rows. It
+    /// orders the jobs and spots those that would take hours, so a factor of a few does not matter.
     fn cost(&self, shape: Shape) -> f64;
 
     /// Estimates the bytes that one fit holds at its peak, the fitted model included. It leaves out the
@@ -44,22 +45,22 @@ pub trait Learner: Sized {
 
     /// Fits several models of the family and scores `test` with each.
     ///
-    /// A family overrides this to share work between the models and, through the cache, with later calls. Each
-    /// model must get exactly what [`Self::fit`] and [`Classifier::scores`] give it alone.
+    /// A family overrides this to share work between the models and, through the cache, with later calls.
+    /// Each model must get exactly what [`Self::fit`] and [`Classifier::scores`] give it alone.
     fn fit_and_score(
         models: &[&Self],
         train: &TrainingSet,
         test: &Inputs,
         _cache: &Cache,
-    ) -> Vec<Result<Scored>> {
-        models.iter().map(|model| Ok(Scored::of(&model.fit(train)?, test))).collect()
+    ) -> Vec<Result<LearnerScores>> {
+        models.iter().map(|model| Ok(LearnerScores::of(&model.fit(train)?, test))).collect()
     }
 }
 
 /// A fitted learner.
 pub trait Classifier {
-    /// Returns a finite score for each row and class, of which the highest wins. A row's scores do not depend on
-    /// the rows that come with it.
+    /// Returns a finite score for each row and class, of which the highest wins. A row's scores do not depend
+    /// on the rows that come with it.
     fn scores(&self, inputs: &Inputs) -> Matrix;
 
     /// Says how far from a solution the solver was, if it stopped at its iteration limit.
@@ -70,21 +71,21 @@ pub trait Classifier {
 
 /// A fitted learner's answer for some rows.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Scored {
+pub struct LearnerScores {
     /// See [`Classifier::scores`].
     pub scores: Matrix,
     /// See [`Classifier::unconverged`].
     pub unconverged: Option<String>,
 }
 
-impl Scored {
+impl LearnerScores {
     /// Scores `inputs` with `fit`.
     pub fn of(fit: &impl Classifier, inputs: &Inputs) -> Self {
         Self { scores: fit.scores(inputs), unconverged: fit.unconverged() }
     }
 }
 
-impl From<Matrix> for Scored {
+impl From<Matrix> for LearnerScores {
     fn from(scores: Matrix) -> Self {
         Self { scores, unconverged: None }
     }
@@ -153,9 +154,9 @@ pub struct Preset<S> {
     pub description: &'static str,
     /// Its name in MATLAB's Classification Learner.
     pub matlab: Option<&'static str>,
-    /// How hard a fit is to read and explain: 0 for the baseline, 10s for linear models and tiny trees, 20s for
-    /// naive Bayes and larger trees, 30s for quadratic models, 40s for neighbours, 50s for kernels, 60s for
-    /// ensembles, 70s for networks.
+    /// How hard a fit is to read and explain: 0 for the baseline, 10s for linear models and tiny trees, 20s
+    /// for naive Bayes and larger trees, 30s for quadratic models, 40s for neighbours, 50s for kernels, 60s
+    /// for ensembles, 70s for networks.
     pub complexity: usize,
     /// The learner's settings.
     pub settings: S,

@@ -3,18 +3,19 @@
 //! # Overview
 //!
 //! A [`Model`] says what to fit. [`Model::fit`] takes a [`Dataset`] and the rows to train on, and returns a
-//! [`Trained`] model, which predicts new rows. The simplest model is a [`LearnerModel`]: [preprocessing](preprocess)
-//! and then one learner, as in a scikit-learn `Pipeline`. [`compose`] builds larger models around it.
+//! [`Trained`] model, which predicts new rows. The simplest model is a [`LearnerModel`]:
+//! [preprocessing](preprocess) and then one learner, as in a scikit-learn `Pipeline`. [`compose`] builds
+//! larger models around it.
 //!
-//! The learners are in [`models`], a folder for each family, and [`catalogue`] lists their named presets. Settings
-//! and fits are different types: a [`Learner`] takes a [`TrainingSet`], which cannot reach held-out rows, and
-//! returns a [`Classifier`].
+//! The learners are in [`models`], a folder for each family, and [`catalogue`] lists their named presets.
+//! Settings and fits are different types: a [`Learner`] takes a [`TrainingSet`], which cannot reach held-out
+//! rows, and returns a [`Classifier`].
 //!
 //! Whatever holds rows out within the training rows, such as tuning or early stopping, follows the dataset's
 //! [`Resampling`], so it respects subjects and time as the outer splits do.
 //!
-//! One seed gives one result, whatever the number of threads, the memory, and the other models that are fitted at
-//! the same time.
+//! One seed gives one result, whatever the number of threads, the memory, and the other models that are
+//! fitted at the same time.
 //!
 //! # Example
 //!
@@ -37,6 +38,8 @@
 //! assert_eq!(prediction.predicted, [0, 1]);
 //! # Ok::<(), learn::Error>(())
 //! ```
+
+#![warn(missing_docs)]
 
 mod cache;
 pub mod catalogue;
@@ -61,7 +64,7 @@ pub use data::sequences::Sequences;
 pub use data::shape::Shape;
 pub use data::training_set::TrainingSet;
 pub use error::{Error, Result};
-pub use learner::{Classifier, DefaultSearch, FamilyFacts, FamilyRole, Learner, Preset, Scored};
+pub use learner::{Classifier, DefaultSearch, FamilyFacts, FamilyRole, Learner, LearnerScores, Preset};
 pub use models::{LearnerFit, LearnerSettings};
 pub use numeric::{Matrix, argmax};
 pub use seed::Seed;

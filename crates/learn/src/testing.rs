@@ -12,6 +12,7 @@ pub(crate) struct ExampleTable {
     names: Vec<String>,
 }
 
+/// Reads one of the example tables in data/tables.
 pub(crate) fn table(name: &str) -> ExampleTable {
     let text =
         std::fs::read_to_string(format!("{}/../../data/tables/{name}.csv", env!("CARGO_MANIFEST_DIR")));
@@ -24,6 +25,7 @@ pub(crate) fn table(name: &str) -> ExampleTable {
 }
 
 impl ExampleTable {
+    /// Makes a training set of the given rows, with their classes numbered in sorted order.
     pub fn train(&self, rows: impl Iterator<Item = u32>) -> TrainingSet {
         let rows: Vec<u32> = rows.collect();
         let names = || rows.iter().map(|&row| &self.names[row as usize]);
@@ -32,14 +34,14 @@ impl ExampleTable {
         TrainingSet::new(self.x.take_rows(&rows), labels.collect(), Seed::new(1))
     }
 
-    /// The even rows to train on; the odd rows, and their classes.
+    /// Returns the even rows to train on, the odd rows to test on, and the classes of those.
     pub fn halves(&self) -> (TrainingSet, Inputs, Vec<u32>) {
         let [train, test] = [0, 1].map(|first| self.train((first..self.x.rows() as u32).step_by(2)));
         (train, test.inputs, test.labels)
     }
 }
 
-/// A table full of ties: columns are 0/1, small counts, sparse or continuous, and rows repeat.
+/// Makes a table full of ties: its columns are 0/1, small counts, sparse or continuous, and its rows repeat.
 pub(crate) fn tied(seed: u64, rows: usize, columns: usize, classes: u32) -> TrainingSet {
     let mut rng = Seed::new(seed).rng();
     let mut x = Matrix::from_fn(rows, columns, |_, column| match column % 5 {
@@ -59,7 +61,7 @@ pub(crate) fn tied(seed: u64, rows: usize, columns: usize, classes: u32) -> Trai
     TrainingSet::new(x, labels, Seed::new(seed))
 }
 
-/// What scikit-learn gave scripts/fixtures/trees.py.
+/// Looks up what scikit-learn gave scripts/fixtures/trees.py.
 pub(crate) fn reference(name: &str) -> Vec<f64> {
     let all: serde_json::Value = serde_json::from_str(include_str!("../tests/fixtures/trees.json")).unwrap();
     serde_json::from_value(all[name].clone()).unwrap()
@@ -77,7 +79,8 @@ pub(crate) fn assert_close(ours: &[f64], expected: &[f64], tolerance: f64) {
     assert!(close, "{ours:?} is not {expected:?}");
 }
 
-/// Asserts that `work` gives one answer with every instruction set that this CPU has, on one to three threads.
+/// Asserts that `work` gives one answer with every instruction set that this CPU has, on one to three
+/// threads.
 pub(crate) fn assert_same_at_every_level<T: PartialEq + Send>(work: impl Fn() -> T + Sync) {
     let levels = [(InstructionSet::Portable, 1), (InstructionSet::Avx2, 2), (InstructionSet::Best, 3)];
     let [portable, avx2, best] = levels.map(|(limit, threads)| {

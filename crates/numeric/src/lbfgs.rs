@@ -1,8 +1,8 @@
-//! Limited-memory BFGS (Nocedal and Wright, chapter 7), and OWL-QN, its form for an L1 penalty (Andrew and Gao
-//! 2007).
+//! Limited-memory BFGS (Nocedal and Wright, chapter 7), and OWL-QN, its form for an L1 penalty (Andrew and
+//! Gao 2007).
 //!
-//! It is written out here because it takes a preconditioner and allocates nothing in a step. On 3,201 parameters a
-//! step takes 50 µs, where argmin's takes 400 µs: more than a small network's gradient.
+//! It is written out here because it takes a preconditioner and allocates nothing in a step. On 3,201
+//! parameters a step takes 50 µs, where argmin's takes 400 µs: more than a small network's gradient.
 
 use std::collections::VecDeque;
 
@@ -16,8 +16,8 @@ const SUFFICIENT_DECREASE: f64 = 1e-4;
 const CURVATURE: f64 = 0.9;
 const MAX_LINE_SEARCH_STEPS: usize = 30;
 
-/// A function to minimise. It takes a point, writes the gradient there into its second argument, and returns the
-/// value.
+/// A function to minimise. It takes a point, writes the gradient there into its second argument, and returns
+/// the value.
 pub type ObjectiveFunction<'a> = dyn FnMut(&[f64], &mut [f64]) -> f64 + 'a;
 
 /// Minimises objective(x) + Σ λⱼ·|xⱼ|, one step at a time. The caller decides when to stop.
@@ -27,7 +27,8 @@ pub struct Lbfgs<'a> {
     l1_penalties: &'a [f64],
     current: Iterate,
     trial: Iterate,
-    /// The gradient at `current` with the L1 penalty's part. It is zero for a coordinate that the penalty holds at zero.
+    /// The gradient at `current` with the L1 penalty's part. It is zero for a coordinate that the penalty
+    /// holds at zero.
     pseudo_gradient: Vec<f64>,
     direction: Vec<f64>,
     scratch: Vec<f64>,
@@ -54,8 +55,8 @@ struct CorrectionPair {
 }
 
 impl<'a> Lbfgs<'a> {
-    /// Estimates the bytes that a search over so many parameters holds: two vectors for each step of the history,
-    /// and seven more.
+    /// Estimates the bytes that a search over so many parameters holds: two vectors for each step of the
+    /// history, and seven more.
     pub fn memory(parameters: f64) -> f64 {
         (2 * HISTORY_LENGTH + 7) as f64 * 8.0 * parameters
     }
@@ -115,7 +116,8 @@ impl<'a> Lbfgs<'a> {
         self.pseudo_gradient.iter().fold(0.0, |largest, entry| entry.abs().max(largest))
     }
 
-    /// Sets `direction` to −H⁻¹g by the two-loop recursion, with H the estimated Hessian and g the pseudo-gradient.
+    /// Sets `direction` to −H⁻¹g by the two-loop recursion, with H the estimated Hessian and g the
+    /// pseudo-gradient.
     fn choose_direction(&mut self) {
         let Self { direction, history, preconditioner, scratch, pseudo_gradient, .. } = self;
         let solve = |vector: &mut [f64]| {
@@ -147,8 +149,8 @@ impl<'a> Lbfgs<'a> {
         }
     }
 
-    /// Finds a step length that meets Wolfe's weak conditions, and leaves its iterate in `trial`. Returns false if no
-    /// length gives a sufficient decrease.
+    /// Finds a step length that meets Wolfe's weak conditions, and leaves its iterate in `trial`. Returns
+    /// false if no length gives a sufficient decrease.
     fn line_search(&mut self) -> bool {
         let initial_derivative = dot(&self.pseudo_gradient, &self.direction);
         if initial_derivative >= 0.0 || !initial_derivative.is_finite() {

@@ -1,7 +1,7 @@
 //! Dense linear algebra.
 //!
-//! faer's routines are called from here alone, on one thread, so that each is compiled once and no result depends
-//! on the number of threads.
+//! faer's routines are called from here alone, on one thread, so that each is compiled once and no result
+//! depends on the number of threads.
 
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_scratch};
@@ -71,8 +71,8 @@ pub fn add_gram(out: &mut Matrix, a: MatRef<f64>) {
 
 /// Returns XWᵀ: the dot product of each row of `x` with each row of `directions`.
 ///
-/// A row's result has the same bits whichever rows come with it. faer picks its kernel, and so its rounding, by
-/// size, so the rows are multiplied in tiles of one size.
+/// A row's result has the same bits whichever rows come with it. faer picks its kernel, and so its rounding,
+/// by size, so the rows are multiplied in tiles of one size.
 pub fn project(x: &Matrix, directions: &Matrix) -> Matrix {
     const TILE: usize = 64;
     let mut tile = Matrix::zeros(TILE, x.columns());
@@ -88,8 +88,8 @@ pub fn project(x: &Matrix, directions: &Matrix) -> Matrix {
     Matrix::new(x.rows(), directions.rows(), values)
 }
 
-/// Returns the eigenvalues of a finite symmetric matrix, largest first, and a matrix with a unit eigenvector for
-/// each as its rows.
+/// Returns the eigenvalues of a finite symmetric matrix, largest first, and a matrix with a unit eigenvector
+/// for each as its rows.
 pub fn symmetric_eigen(a: &Matrix) -> (Vec<f64>, Matrix) {
     let n = a.rows();
     let eigen = a.view().self_adjoint_eigen(Side::Lower).expect("a finite symmetric matrix has eigenvalues");
@@ -141,7 +141,8 @@ impl Cholesky {
     }
 }
 
-/// Returns the dot product Σ aᵢbᵢ. It is added up in 16 running sums, so that every CPU adds in the same order.
+/// Returns the dot product Σ aᵢbᵢ. It is added up in 16 running sums, so that every CPU adds in the same
+/// order.
 #[inline]
 pub fn dot(a: &[f64], b: &[f64]) -> f64 {
     let ((a_blocks, a_rest), (b_blocks, b_rest)) = (a.as_chunks::<16>(), b.as_chunks::<16>());

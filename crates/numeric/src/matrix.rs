@@ -117,7 +117,8 @@ impl Matrix {
         self.values.iter_mut().for_each(|value| *value /= divisor);
     }
 
-    /// Borrows the matrix for the functions of [`crate::linalg`]. A view can be transposed or cut without copying.
+    /// Borrows the matrix for the functions of [`crate::linalg`]. A view can be transposed or cut without
+    /// copying.
     #[inline]
     pub fn view(&self) -> faer::MatRef<'_, f64> {
         faer::MatRef::from_row_major_slice(&self.values, self.rows, self.columns)

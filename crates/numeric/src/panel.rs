@@ -1,13 +1,13 @@
 //! A layout of rows in single precision, in which one row is compared with 64 others at once.
 //!
-//! A *panel* holds 64 rows column by column, and each row has one *lane* of every column. A lane works through
-//! the columns in order, so a result depends neither on the other rows of the panel nor on the width of the
-//! CPU's vectors.
+//! A *panel* holds 64 rows column by column, and each row has one *lane* of every column. A lane works
+//! through the columns in order, so a result depends neither on the other rows of the panel nor on the width
+//! of the CPU's vectors.
 
 use std::ops::{Deref, DerefMut};
 
-/// The number of rows in a panel. They fill eight AVX2 registers: enough independent sums to hide the latency of a
-/// fused multiply-add.
+/// The number of rows in a panel. They fill eight AVX2 registers: enough independent sums to hide the latency
+/// of a fused multiply-add.
 pub const LANES: usize = 64;
 
 /// One value for each row of a panel.
@@ -80,7 +80,8 @@ impl Panels {
     }
 }
 
-/// Returns the larger of two values. `f32::max` takes three instructions where this takes one, to care for NaN.
+/// Returns the larger of two values. `f32::max` takes three instructions where this takes one, to care for
+/// NaN.
 #[inline(always)]
 pub fn larger(a: f32, b: f32) -> f32 {
     if a > b { a } else { b }
@@ -92,7 +93,8 @@ pub fn smaller(a: f32, b: f32) -> f32 {
     if a < b { a } else { b }
 }
 
-/// Packs a value and an index into one integer, which sorts by value and then by index. The index is its low half.
+/// Packs a value and an index into one integer, which sorts by value and then by index. The index is its low
+/// half.
 #[inline(always)]
 pub fn sort_key(value: f32, index: u32) -> u64 {
     let bits = value.to_bits();

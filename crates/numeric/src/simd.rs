@@ -1,10 +1,11 @@
 //! Run-time SIMD dispatch: plain loops, compiled once for each instruction set.
 //!
-//! The compiler never reorders or fuses float arithmetic, so a loop gives the same bits with every instruction
-//! set. For the same reason it never vectorises a float sum: write loops in which each lane makes an output of
-//! its own.
+//! The compiler never reorders or fuses float arithmetic, so a loop gives the same bits with every
+//! instruction set. For the same reason it never vectorises a float sum: write loops in which each lane makes
+//! an output of its own.
 //!
-//! The environment variable `BAKEOFF_SIMD`, set to `portable` or `avx2`, limits the instructions that are used.
+//! The environment variable `BAKEOFF_SIMD`, set to `portable` or `avx2`, limits the instructions that are
+//! used.
 
 use std::cell::Cell;
 use std::sync::LazyLock;
@@ -46,8 +47,8 @@ pub enum InstructionSet {
     Best,
 }
 
-/// Limits the instructions that [`dispatch`] uses on the calling thread, whatever `BAKEOFF_SIMD` says. It lets
-/// one process check that every instruction set gives the same answer.
+/// Limits the instructions that [`dispatch`] uses on the calling thread, whatever `BAKEOFF_SIMD` says. It
+/// lets one process check that every instruction set gives the same answer.
 pub fn limit_this_thread(limit: InstructionSet) {
     ARCH.set(Some(detect(limit)));
 }
@@ -81,8 +82,8 @@ fn detect(limit: InstructionSet) -> Arch {
 
 /// The floats that have a vectorised exponential.
 pub trait Exp: Copy {
-    /// Returns eˣ within a few units in the last place, or 0 where it would be subnormal. It has no branches, so a
-    /// loop that calls it under [`dispatch`] is vectorised.
+    /// Returns eˣ within a few units in the last place, or 0 where it would be subnormal. It has no branches,
+    /// so a loop that calls it under [`dispatch`] is vectorised.
     fn vector_exp(self) -> Self;
 }
 
@@ -98,8 +99,8 @@ pub fn exp<T: Exp>(values: &mut [T]) {
     );
 }
 
-/// Implements [`Exp`] as eˣ = 2ⁿ·eʳ, with n = round(x / ln 2) and |r| ≤ ln 2 / 2, where a short Taylor series is
-/// enough.
+/// Implements [`Exp`] as eˣ = 2ⁿ·eʳ, with n = round(x / ln 2) and |r| ≤ ln 2 / 2, where a short Taylor series
+/// is enough.
 macro_rules! exponential {
     ($float:ident, degree: $degree:literal, range: $lowest:literal..$highest:literal, ln_2_rest: $rest:literal) => {
         impl Exp for $float {

@@ -1,14 +1,15 @@
 //! Splits of rows that depend on their neighbours: by time, and by blocks.
 //!
-//! The rows are put in order and cut into windows of about equal size. Rows with the same time or position stay in
-//! one window. Unlike the folds of [`crate::folds`], a split here does not train on every row that it does not test,
-//! so it lists both sides.
+//! The rows are put in order and cut into windows of about equal size. Rows with the same time or position
+//! stay in one window. Unlike the folds of [`crate::folds`], a split here does not train on every row that it
+//! does not test, so it lists both sides.
 //!
 //! # Subjects
 //!
-//! No subject has rows on both sides of a split. A cut is moved, by up to half a window, to fall between subjects,
-//! so subjects that follow one another stay whole. A subject that still has rows on both sides, as in a panel where
-//! all are followed at once, is given to one side, and its rows on the other take no part in that split.
+//! No subject has rows on both sides of a split. A cut is moved, by up to half a window, to fall between
+//! subjects, so subjects that follow one another stay whole. A subject that still has rows on both sides, as
+//! in a panel where all are followed at once, is given to one side, and its rows on the other take no part in
+//! that split.
 //!
 //! Groups are dense ids from 0. No result depends on which id a group has.
 
@@ -27,9 +28,9 @@ pub struct TrainTest {
 /// Makes up to `folds` splits that train on the past and test on what follows, like scikit-learn's
 /// `TimeSeriesSplit`. Each side is in ascending order of rows.
 ///
-/// There are `folds + 1` windows, and each but the first is tested after training on those before it. Every training
-/// row is strictly earlier than every test row. A row whose time is NaN takes no part. The seed only decides between
-/// subjects that lie alike across a cut.
+/// There are `folds + 1` windows, and each but the first is tested after training on those before it. Every
+/// training row is strictly earlier than every test row. A row whose time is NaN takes no part. The seed only
+/// decides between subjects that lie alike across a cut.
 pub fn by_time(times: &[f64], groups: Option<&[u32]>, folds: usize, seed: Seed) -> Vec<TrainTest> {
     let timeline = Timeline::new(times, groups);
     let edges = timeline.equal_windows(folds.saturating_add(1));
@@ -38,17 +39,18 @@ pub fn by_time(times: &[f64], groups: Option<&[u32]>, folds: usize, seed: Seed) 
     edges.windows(2).enumerate().filter_map(split).collect()
 }
 
-/// Makes one split that tests about the latest `share` of the rows, as [`by_time`] would. None if the rows cannot be
-/// divided, as when all have one time or one subject.
+/// Makes one split that tests about the latest `share` of the rows, as [`by_time`] would. None if the rows
+/// cannot be divided, as when all have one time or one subject.
 pub fn holdout_by_time(times: &[f64], groups: Option<&[u32]>, share: f64, seed: Seed) -> Option<TrainTest> {
     let timeline = Timeline::new(times, groups);
     timeline.past_and_window(timeline.start_of_last(share)?, timeline.len(), seed)
 }
 
-/// Makes up to `folds` splits that each test a block of adjacent rows. Each side is in ascending order of rows.
+/// Makes up to `folds` splits that each test a block of adjacent rows. Each side is in ascending order of
+/// rows.
 ///
-/// A split trains on the rows, before and after its block, whose positions are more than `gap` from the block's. The
-/// seed only decides between subjects that lie alike across a cut.
+/// A split trains on the rows, before and after its block, whose positions are more than `gap` from the
+/// block's. The seed only decides between subjects that lie alike across a cut.
 pub fn by_blocks(
     positions: &[u32],
     gap: u32,
@@ -63,8 +65,8 @@ pub fn by_blocks(
     edges.windows(2).enumerate().filter_map(split).collect()
 }
 
-/// Makes one split that tests the last block, of about `share` of the rows, as [`by_blocks`] would. None if the rows
-/// cannot be divided.
+/// Makes one split that tests the last block, of about `share` of the rows, as [`by_blocks`] would. None if
+/// the rows cannot be divided.
 pub fn holdout_by_blocks(
     positions: &[u32],
     gap: u32,
@@ -184,9 +186,9 @@ fn between_subjects(cuts: &[usize], rows: &[u32], groups: &[u32]) -> Vec<usize> 
 
 /// Says for each subject whether it goes to the test side.
 ///
-/// Subjects that have rows on both sides are moved to the test side in order of the share of their rows that lie
-/// there. As many are moved as makes the product of the two sides' sizes largest: that loses few rows, and leaves
-/// neither side empty where that can be done.
+/// Subjects that have rows on both sides are moved to the test side in order of the share of their rows that
+/// lie there. As many are moved as makes the product of the two sides' sizes largest: that loses few rows,
+/// and leaves neither side empty where that can be done.
 fn tested_subjects(train: &[u32], test: &[u32], groups: &[u32], seed: Seed) -> Vec<bool> {
     let count_rows = |rows: &[u32]| {
         let mut counts = vec![0_u64; subject_count(groups)];
@@ -205,7 +207,8 @@ fn tested_subjects(train: &[u32], test: &[u32], groups: &[u32], seed: Seed) -> V
         }
     }
     candidates.shuffle(&mut seed.rng());
-    // Training rows for each test row, ascending. Subjects with no training row come first, and are always taken.
+    // Training rows for each test row, ascending. Subjects with no training row come first, and are always
+    // taken.
     candidates.sort_by(|&a, &b| (in_train[a] * in_test[b]).cmp(&(in_train[b] * in_test[a])));
 
     let (mut train_rows, mut test_rows) = (train.len() as u64, 0);

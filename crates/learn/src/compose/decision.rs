@@ -3,7 +3,7 @@
 use numeric::{Matrix, argmax};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Result, Scored};
+use crate::{Error, LearnerScores, Result};
 
 /// A model's answer for some rows.
 #[derive(Clone, Debug, PartialEq)]
@@ -29,7 +29,11 @@ pub(super) struct ClassDecision {
 
 impl ClassDecision {
     /// Predicts a class for each row. `probabilities` says whether the scores are probabilities or margins.
-    pub fn decide(&self, Scored { scores, unconverged }: Scored, probabilities: bool) -> Result<Prediction> {
+    pub fn decide(
+        &self,
+        LearnerScores { scores, unconverged }: LearnerScores,
+        probabilities: bool,
+    ) -> Result<Prediction> {
         if !scores.values().iter().all(|score| score.is_finite()) {
             return Err(Error::Unfit(
                 "a score is not finite; look for extreme values among the predictors".into(),
@@ -58,7 +62,8 @@ impl ClassDecision {
         widened
     }
 
-    /// Returns the class with the highest score or, with costs, the least expected cost Σ p(truth)·cost(truth, class).
+    /// Returns the class with the highest score or, with costs, the least expected cost Σ
+    /// p(truth)·cost(truth, class).
     fn best_class(&self, scores: &[f64]) -> usize {
         let Some(costs) = &self.costs else { return argmax(scores) };
         let expected_cost = |class| costs.column(class).zip(scores).map(|(cost, p)| cost * p).sum::<f64>();

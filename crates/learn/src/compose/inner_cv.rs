@@ -13,9 +13,11 @@ use super::learner_model::{LearnerModel, Prepared};
 use crate::grouping::{KeyGroup, group_by_key, in_order_of_index, take};
 use crate::{Cache, Dataset, Error, Inputs, Result};
 
-/// This many folds keep their preprocessed rows between calls whatever the memory. More do so only if they fit.
+/// This many folds keep their preprocessed rows between calls whatever the memory. More do so only if they
+/// fit.
 const MIN_KEPT_FOLDS: usize = 10;
-/// About how many copies of the table a fold keeps: the preprocessed rows, the standardised rows and the ranks.
+/// About how many copies of the table a fold keeps: the preprocessed rows, the standardised rows and the
+/// ranks.
 const COPIES_PER_FOLD: usize = 3;
 
 /// A model that [`InnerCv`] can fit. [`Model`](super::Model) and [`LearnerModel`] are.
@@ -51,8 +53,8 @@ impl CrossValidate for LearnerModel {
 
 /// Fixed folds of some training rows, on which any number of models can be cross-validated.
 ///
-/// The folds follow the dataset's [`Resampling`](crate::Resampling), and preprocessing is fitted again in each. Work
-/// is kept from one call of [`Self::predict`] to the next, and never changes a result.
+/// The folds follow the dataset's [`Resampling`](crate::Resampling), and preprocessing is fitted again in
+/// each. Work is kept from one call of [`Self::predict`] to the next, and never changes a result.
 ///
 /// ```
 /// use learn::compose::InnerCv;
@@ -128,8 +130,8 @@ impl InnerCv {
         }
     }
 
-    /// The rows that get a prediction, in the order of the predictions. None comes twice. Splits by time or by blocks
-    /// leave some training rows untested, such as the earliest.
+    /// The rows that get a prediction, in the order of the predictions. None comes twice. Splits by time or
+    /// by blocks leave some training rows untested, such as the earliest.
     pub fn rows(&self) -> &[u32] {
         &self.rows
     }
@@ -139,7 +141,8 @@ impl InnerCv {
         &self.labels
     }
 
-    /// Returns each model's out-of-fold predictions for [`Self::rows`], or its error on the first fold where it fails.
+    /// Returns each model's out-of-fold predictions for [`Self::rows`], or its error on the first fold where
+    /// it fails.
     ///
     /// Learners with the same preprocessing share their work, as in [`Prepared::fit_and_predict`]. All the
     /// predictions are in memory at once.
@@ -154,8 +157,8 @@ impl InnerCv {
         (0..models.len()).map(|model| concatenate(by_fold.iter().map(|fold| &fold[model]))).collect()
     }
 
-    /// Scores out-of-fold predictions as the outer folds are scored. None if the metric is undefined for them.
-    /// `probabilities` says whether their scores are probabilities.
+    /// Scores out-of-fold predictions as the outer folds are scored. None if the metric is undefined for
+    /// them. `probabilities` says whether their scores are probabilities.
     pub fn score(&self, prediction: &Prediction, probabilities: bool, metric: Metric) -> Option<f64> {
         let classes = if metric.uses_labels() { 0 } else { prediction.scores.columns() };
         let predicted = Predicted {

@@ -9,7 +9,7 @@ use crate::grouping::{count_by_id, take};
 use crate::models::baseline::MajorityFit;
 use crate::preprocess::{Preprocess, Preprocessor, patterns};
 use crate::{
-    Cache, Dataset, Error, Features, Inputs, LearnerFit, LearnerSettings, Result, Scored, TrainingSet,
+    Cache, Dataset, Error, Features, Inputs, LearnerFit, LearnerScores, LearnerSettings, Result, TrainingSet,
 };
 
 /// A learner with its preprocessing: everything that decides a fit, apart from the rows and the seed.
@@ -150,8 +150,8 @@ impl Prepared {
         })
     }
 
-    /// Fits several learners and predicts the preprocessed rows `test` with each. They share what work they can, and
-    /// each gets exactly what [`Self::fit`] and [`TrainedLearner::predict_inputs`] would give it.
+    /// Fits several learners and predicts the preprocessed rows `test` with each. They share what work they
+    /// can, and each gets exactly what [`Self::fit`] and [`TrainedLearner::predict_inputs`] would give it.
     pub fn fit_and_predict(
         &self,
         models: &[&LearnerSettings],
@@ -159,7 +159,7 @@ impl Prepared {
         cache: &Cache,
     ) -> Vec<Result<Prediction>> {
         let scored = match self.trivial_fit() {
-            Some(fit) => vec![Ok(Scored::of(&fit, test)); models.len()],
+            Some(fit) => vec![Ok(LearnerScores::of(&fit, test)); models.len()],
             None => LearnerSettings::fit_and_score(models, &self.train, test, cache),
         };
         let scored = scored.into_iter().zip(models);
@@ -194,7 +194,7 @@ impl TrainedLearner {
 
     /// Predicts rows that have been through the preprocessor.
     pub fn predict_inputs(&self, inputs: &Inputs) -> Result<Prediction> {
-        self.decision.decide(Scored::of(&self.fit, inputs), self.probabilities)
+        self.decision.decide(LearnerScores::of(&self.fit, inputs), self.probabilities)
     }
 
     /// The dataset's class for each class of [`Self::fit`], which knows only those that had training rows.

@@ -2,19 +2,23 @@
 //!
 //! * A [`LearnerModel`] is preprocessing, a learner and a decision rule.
 //! * A *wrapper* learns something more about a model by cross-validation within the training rows, as
-//!   [`tune::TunedModel`] learns its settings. Every wrapper gets its out-of-fold predictions from [`InnerCv`].
+//!   [`tune::TunedModel`] learns its settings. Every wrapper gets its out-of-fold predictions from
+//!   [`InnerCv`].
 //! * [`Model`] is any of these, and [`Trained`] is the result of fitting one.
 //!
 //! # Adding a wrapper
 //!
-//! Give it a file here with its settings and what it learns from out-of-fold predictions. Then add a variant to
-//! [`Model`], with the inner model in a `Box`, and one to [`Trained`] if anything is left to do at prediction time.
-//! The compiler lists the matches to extend. No family changes, and [`InnerCv`] already takes any [`Model`].
+//! Give it a file here with its settings and what it learns from out-of-fold predictions. Then add a variant
+//! to [`Model`], with the inner model in a `Box`, and one to [`Trained`] if anything is left to do at
+//! prediction time. The compiler lists the matches to extend. No family changes, and [`InnerCv`] already
+//! takes any [`Model`].
 
 mod decision;
 mod inner_cv;
 mod learner_model;
 mod model;
+#[cfg(test)]
+mod tests;
 mod trained;
 pub mod tune;
 

@@ -65,7 +65,8 @@ impl Model {
         }
     }
 
-    /// Estimates the seconds on one core for [`Self::fit`], inner fits included, and for scoring a quarter as many rows.
+    /// Estimates the seconds on one core for [`Self::fit`], inner fits included, and for scoring a quarter as
+    /// many rows.
     pub fn cost(&self, shape: Shape) -> f64 {
         match self {
             Self::Learner(learner) => learner.settings.cost(shape),
@@ -73,7 +74,8 @@ impl Model {
         }
     }
 
-    /// Estimates the bytes that [`Self::fit`] holds at its peak on one thread, beside copies of the table and caches.
+    /// Estimates the bytes that [`Self::fit`] holds at its peak on one thread, beside copies of the table and
+    /// caches.
     pub fn memory(&self, shape: Shape) -> f64 {
         match self {
             Self::Learner(learner) => learner.settings.memory(shape),
@@ -81,8 +83,8 @@ impl Model {
         }
     }
 
-    /// Returns [`Self::memory`] if the settings make it too large to start without being asked twice: more than 1 GiB,
-    /// and more than ten times what the largest preset of the family takes on the same table.
+    /// Returns [`Self::memory`] if the settings make it too large to start without being asked twice: more
+    /// than 1 GiB, and more than ten times what the largest preset of the family takes on the same table.
     pub fn excessive_memory(&self, shape: Shape) -> Option<f64> {
         let bytes = Some(self.memory(shape)).filter(|&bytes| bytes > ALWAYS_ALLOWED_BYTES)?;
         let mut presets = LearnerSettings::presets();

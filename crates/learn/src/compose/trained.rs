@@ -40,8 +40,9 @@ impl Trained {
     }
 }
 
-/// A learner is saved as its bare fields, as in format 1. Any other variant is to be saved as a map of one key, which
-/// is what `serialize_newtype_variant` writes, and read back through a field of that name in `SavedFields`.
+/// A learner is saved as its bare fields, as in format 1. Any other variant is to be saved as a map of one
+/// key, which is what `serialize_newtype_variant` writes, and read back through a field of that name in
+/// `SavedFields`.
 impl Serialize for Trained {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self {
@@ -50,8 +51,8 @@ impl Serialize for Trained {
     }
 }
 
-/// Every key that a saved [`Trained`] can have. Those that are present tell the variant. serde's `untagged` would do
-/// the same by first copying the whole model, at 32 bytes for each number.
+/// Every key that a saved [`Trained`] can have. Those that are present tell the variant. serde's `untagged`
+/// would do the same by first copying the whole model, at 32 bytes for each number.
 #[derive(Deserialize)]
 struct SavedFields {
     preprocessor: Option<Preprocessor>,

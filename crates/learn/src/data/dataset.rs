@@ -8,8 +8,8 @@ use crate::{Resampling, Sequences};
 /// The predictors of some rows: scikit-learn's `X`.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Features {
-    /// A column for each predictor. NaN is a missing value. A category's levels are whole numbers from 0; number
-    /// them in sorted order, so that the rows of a test set cannot change the order of the others.
+    /// A column for each predictor. NaN is a missing value. A category's levels are whole numbers from 0;
+    /// number them in sorted order, so that the rows of a test set cannot change the order of the others.
     pub values: Matrix,
     /// For each column, whether it is a category.
     pub categorical: Vec<bool>,

@@ -7,7 +7,8 @@ use crate::Sequences;
 /// Rows after preprocessing, in the forms that learners take.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Inputs {
-    /// Finite numbers: missing values are filled in, and categories coded. A [`Term`] says what each column is.
+    /// Finite numbers: missing values are filled in, and categories coded. A [`Term`] says what each column
+    /// is.
     pub dense: Matrix,
     /// See [`Self::native`]. Unset where it would equal `dense`.
     pub(crate) native: Option<Matrix>,
@@ -16,8 +17,8 @@ pub struct Inputs {
 }
 
 impl Inputs {
-    /// The rows with one column for each predictor, for learners that take missing values (NaN) and the levels of
-    /// categories (0, 1, …) as they are.
+    /// The rows with one column for each predictor, for learners that take missing values (NaN) and the
+    /// levels of categories (0, 1, …) as they are.
     pub fn native(&self) -> &Matrix {
         self.native.as_ref().unwrap_or(&self.dense)
     }

@@ -1,5 +1,5 @@
-//! Rows, from a [`dataset`] as it comes to the [`training_set`] that a learner sees, and the forms of them that
-//! several families share.
+//! Rows, from a [`dataset`] as it comes to the [`training_set`] that a learner sees, and the forms of them
+//! that several families share.
 
 pub mod dataset;
 pub mod distinct;

@@ -8,8 +8,8 @@ use crate::grouping::take;
 
 /// What every division of some rows must respect: their subjects, and their order.
 ///
-/// It has an entry for each row, and travels with the rows into every subset of them. Whatever holds rows out within
-/// the training rows, such as tuning or early stopping, gets its splits from here.
+/// It has an entry for each row, and travels with the rows into every subset of them. Whatever holds rows out
+/// within the training rows, such as tuning or early stopping, gets its splits from here.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Resampling {
     /// Each row's subject, as a whole number from 0. No subject has rows on both sides of a split.
@@ -51,8 +51,8 @@ impl Resampling {
         Self { groups: self.groups.as_deref().map(|groups| take(groups, rows)), order }
     }
 
-    /// Makes the splits of a cross-validation with up to `count` folds. No row is tested twice, and no split has an
-    /// empty side, so there are none if the rows cannot be divided, as with a single subject.
+    /// Makes the splits of a cross-validation with up to `count` folds. No row is tested twice, and no split
+    /// has an empty side, so there are none if the rows cannot be divided, as with a single subject.
     pub fn folds(&self, labels: &[u32], count: usize, seed: Seed) -> Vec<TrainTest> {
         let groups = self.groups.as_deref();
         let count = count.min(labels.len());
@@ -65,8 +65,8 @@ impl Resampling {
         }
     }
 
-    /// Makes one split that tests about `share` of the rows. Each side is in ascending order. None if the rows
-    /// cannot be divided.
+    /// Makes one split that tests about `share` of the rows. Each side is in ascending order. None if the
+    /// rows cannot be divided.
     pub fn holdout(&self, labels: &[u32], share: f64, seed: Seed) -> Option<TrainTest> {
         let groups = self.groups.as_deref();
         match &self.order {

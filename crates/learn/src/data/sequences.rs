@@ -1,9 +1,10 @@
-//! A sequence of steps for each row, of any length.
+//! Sequences of steps, such as time series, that belong to the rows of a table.
 
 use std::ops::Range;
 
 use numeric::Matrix;
 
+/// A sequence for each row. Sequences may differ in length, and every step has the same channels.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sequences {
     steps: Matrix,
@@ -12,8 +13,12 @@ pub struct Sequences {
 }
 
 impl Sequences {
-    /// `steps` lists the first row's steps in order, then the second's, with a column for each
-    /// channel. `lengths` says how many each row has, which may be none.
+    /// Makes sequences from `steps`, which lists the first row's steps in order, then the second's, with a
+    /// column for each channel. `lengths` says how many steps each row has, which may be none.
+    ///
+    /// # Panics
+    ///
+    /// Unless the lengths add up to the number of steps.
     pub fn new(steps: Matrix, lengths: impl IntoIterator<Item = usize>) -> Self {
         let mut starts = vec![0];
         lengths.into_iter().for_each(|length| starts.push(starts[starts.len() - 1] + length));
@@ -21,6 +26,7 @@ impl Sequences {
         Self { steps, starts }
     }
 
+    /// The number of sequences.
     pub fn rows(&self) -> usize {
         self.starts.len() - 1
     }
@@ -34,12 +40,12 @@ impl Sequences {
         &mut self.steps
     }
 
-    /// Which of [`Self::steps`] belong to a row.
+    /// Returns the rows of [`Self::steps`] that belong to one sequence.
     pub fn span(&self, row: usize) -> Range<usize> {
         self.starts[row]..self.starts[row + 1]
     }
 
-    /// The given rows, in the given order.
+    /// Copies the given sequences, in the given order.
     pub fn take_rows(&self, rows: &[u32]) -> Self {
         let spans = rows.iter().map(|&row| self.span(row as usize));
         let steps: Vec<u32> = spans.clone().flatten().map(|step| step as u32).collect();

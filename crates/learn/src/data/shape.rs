@@ -17,7 +17,8 @@ impl Shape {
         8.0 * self.rows as f64 * self.columns as f64
     }
 
-    /// The number of scores that a model needs for each row: one for two classes, and else one for each class.
+    /// The number of scores that a model needs for each row: one for two classes, and else one for each
+    /// class.
     pub fn outputs(self) -> usize {
         if self.classes > 2 { self.classes } else { 1 }
     }

@@ -9,10 +9,11 @@ use crate::data::ranks::RankedRows;
 use crate::grouping::{count_by_id, id_count};
 use crate::{Inputs, Resampling, Scaler, Shape, Term};
 
-/// Preprocessed training rows. Every class has at least one, and there are at least two classes and one column.
+/// Preprocessed training rows. Every class has at least one, and there are at least two classes and one
+/// column.
 ///
-/// Work that several families need, such as the standardised rows, is made once, on first use. Such work must not
-/// use rayon: a thread that waits for it could be handed a job that waits for it too.
+/// Work that several families need, such as the standardised rows, is made once, on first use. Such work must
+/// not use rayon: a thread that waits for it could be handed a job that waits for it too.
 pub struct TrainingSet {
     /// The predictors.
     pub inputs: Inputs,
@@ -28,8 +29,8 @@ pub struct TrainingSet {
     pub terms: Vec<Term>,
     /// For each predictor, how many levels it has. Unset for a number.
     pub levels: Vec<Option<u32>>,
-    /// The source of all randomness. Learners derive their streams from it by the name of the work, never by a
-    /// model's name, so that models that share work get what they would get alone.
+    /// The source of all randomness. Learners derive their streams from it by the name of the work, never by
+    /// a model's name, so that models that share work get what they would get alone.
     pub seed: Seed,
     /// The bytes that one job may spend on caches and buffers. It never changes a result.
     pub memory: usize,
@@ -74,7 +75,8 @@ impl TrainingSet {
         &self.inputs.dense
     }
 
-    /// The number of predictors, P in the presets' formulas. A category counts once, however many indicators it has.
+    /// The number of predictors, P in the presets' formulas. A category counts once, however many indicators
+    /// it has.
     pub fn predictors(&self) -> usize {
         self.levels.len()
     }

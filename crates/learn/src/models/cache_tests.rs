@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use crate::testing::tied;
-use crate::{Cache, LearnerSettings, Scored};
+use crate::{Cache, LearnerScores, LearnerSettings};
 
 /// The steps of a search in each family. The second needs no more than the first has made; the third does.
 fn searches() -> Vec<Vec<LearnerSettings>> {
@@ -48,7 +48,7 @@ fn a_step_scores_as_it_would_alone_whatever_came_before() {
     let (train, test) = (tied(1, 150, 6, 3), tied(2, 40, 6, 3).inputs);
     for steps in searches() {
         let alone: Vec<_> =
-            steps.iter().map(|step| Ok(Scored::of(&step.fit(&train).unwrap(), &test))).collect();
+            steps.iter().map(|step| Ok(LearnerScores::of(&step.fit(&train).unwrap(), &test))).collect();
         for cache in [0, 20_000, 1 << 30].map(Cache::new) {
             let score =
                 |steps: &[&LearnerSettings]| LearnerSettings::fit_and_score(steps, &train, &test, &cache);

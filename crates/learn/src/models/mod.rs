@@ -2,9 +2,9 @@
 //!
 //! # Adding a family
 //!
-//! Write a module here with a settings type that implements [`Learner`], and give it a line in `families!` below.
-//! The command line, pipelines, the schema, tuning, saved models and the laws in `tests/laws.rs` then know it.
-//! [`baseline`] is the shortest example.
+//! Write a module here with a settings type that implements [`Learner`], and give it a line in `families!`
+//! below. The command line, pipelines, the schema, tuning, saved models and the laws in `tests/laws.rs` then
+//! know it. [`baseline`] is the shortest example.
 
 pub mod baseline;
 pub mod bayes;
@@ -29,7 +29,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::grouping::map_groups;
 use crate::search_space::Dimension;
-use crate::{Cache, Classifier, FamilyFacts, Inputs, Learner, Preset, Result, Scored, Shape, TrainingSet};
+use crate::{
+    Cache, Classifier, FamilyFacts, Inputs, Learner, LearnerScores, Preset, Result, Shape, TrainingSet,
+};
 
 /// Makes the enums of all families' settings and fits, and hands each call on to the family.
 macro_rules! families {
@@ -116,14 +118,14 @@ macro_rules! families {
                 match self { $(Self::$variant(model) => model.fit(train).map(LearnerFit::$variant),)+ }
             }
 
-            /// Fits models of any families and scores `test` with each. Those of one family share their work, as
-            /// [`Learner::fit_and_score`] describes.
+            /// Fits models of any families and scores `test` with each. Those of one family share their work,
+            /// as [`Learner::fit_and_score`] describes.
             pub fn fit_and_score(
                 models: &[&Self],
                 train: &TrainingSet,
                 test: &Inputs,
                 cache: &Cache,
-            ) -> Vec<Result<Scored>> {
+            ) -> Vec<Result<LearnerScores>> {
                 map_groups(models, Self::family, |_, group| match group[0] {
                     $(Self::$variant(_) => {
                         let members = group.iter().filter_map(|model| {

@@ -9,7 +9,7 @@ use crate::models::linear::Logistic;
 use crate::testing::assert_same_at_every_level;
 use crate::testing::{table, tied};
 use crate::{
-    Cache, Classifier, Inputs, Learner, LearnerFit, LearnerSettings, Scored, Seed, Term, TrainingSet,
+    Cache, Classifier, Inputs, Learner, LearnerFit, LearnerScores, LearnerSettings, Seed, Term, TrainingSet,
 };
 use numeric::Matrix;
 use numeric::argmax;
@@ -110,7 +110,7 @@ fn every_model_learns_the_wines_and_scores_alike_when_saved_alone_or_shared() {
         let mut saved = Vec::new();
         ciborium::into_writer(&model.fit(&train).unwrap(), &mut saved).unwrap();
         let fit: LearnerFit = ciborium::from_reader(&saved[..]).unwrap();
-        let scored = Scored::of(&fit, &test);
+        let scored = LearnerScores::of(&fit, &test);
         assert_eq!(scored, shared.unwrap(), "{name}");
         assert_eq!(fit.scores(&test.take_rows(&[70])).values(), scored.scores.row(70), "{name}");
         // scikit-learn's network does not standardise, and the wines' units differ a thousandfold.
@@ -119,7 +119,7 @@ fn every_model_learns_the_wines_and_scores_alike_when_saved_alone_or_shared() {
 }
 
 #[test]
-fn awkward_tables_and_wild_rows_get_finite_scores() {
+fn awkward_tables_and_extreme_rows_get_finite_scores() {
     let mut rng = Seed::new(1).rng();
     let mut noise = |rows, columns| Matrix::from_fn(rows, columns, |_, _| rng.random());
     let cycle = |rows: u32| (0..rows).map(|row| row % 3).collect::<Vec<_>>();
@@ -134,10 +134,10 @@ fn awkward_tables_and_wild_rows_get_finite_scores() {
         ("wide", noise(12, 200), cycle(12)),
     ];
     for (table, x, labels) in tables {
-        let wild = Matrix::from_fn(4, x.columns(), |i, j| [0.5, 1e9, f64::MAX, f64::MIN][(i + i * j) % 4]);
+        let extreme = Matrix::from_fn(4, x.columns(), |i, j| [0.5, 1e9, f64::MAX, f64::MIN][(i + i * j) % 4]);
         let train = TrainingSet::new(x, labels, Seed::new(1));
         for (name, model) in quick_models() {
-            let scores = model.fit(&train).unwrap().scores(&wild.clone().into());
+            let scores = model.fit(&train).unwrap().scores(&extreme.clone().into());
             assert!(scores.values().iter().all(|score| score.is_finite()), "{name} on {table}");
             let add_to_one = scores.iter_rows().all(|row| (row.iter().sum::<f64>() - 1.0).abs() < 1e-9);
             assert!(add_to_one || !model.gives_probabilities(), "{name} on {table}");
@@ -152,7 +152,8 @@ fn a_column_that_gives_the_class_away_is_used() {
     for name in
         ["discriminant-linear", "discriminant-quadratic", "diagonal-linear", "logistic", "bayes-gaussian"]
     {
-        let Scored { scores, unconverged } = Scored::of(&models()[name].fit(&train).unwrap(), &train.inputs);
+        let LearnerScores { scores, unconverged } =
+            LearnerScores::of(&models()[name].fit(&train).unwrap(), &train.inputs);
         assert_eq!((errors(&scores, &train.labels), unconverged), (0, None), "{name}");
     }
 }

@@ -71,7 +71,8 @@ impl Imputer {
 }
 
 impl KnnImputer {
-    /// Fills each missing value with the mean, or the commonest level, of the nearest rows that have a value there.
+    /// Fills each missing value with the mean, or the commonest level, of the nearest rows that have a value
+    /// there.
     fn fill(&self, row: &mut [f64]) {
         let measure = |(index, other)| Some(RowDistance { row: index, distance: self.distance(row, other)? });
         let comparable: Vec<RowDistance> = self.rows.iter_rows().enumerate().filter_map(measure).collect();
@@ -87,8 +88,8 @@ impl KnnImputer {
         }
     }
 
-    /// Returns the mean squared difference, in standard deviations, over the columns that both rows have, or None if
-    /// there is no such column. Two different levels are 1 apart.
+    /// Returns the mean squared difference, in standard deviations, over the columns that both rows have, or
+    /// None if there is no such column. Two different levels are 1 apart.
     fn distance(&self, a: &[f64], b: &[f64]) -> Option<f64> {
         let (mut total, mut shared) = (0.0, 0);
         for ((a, b), deviation) in a.iter().zip(b).zip(&self.deviations) {

@@ -1,8 +1,8 @@
 //! What is learned from the training rows before a learner sees them.
 //!
 //! [`Preprocess`] is the settings, and [`Preprocessor`] the fitted steps. In order, they code the levels of
-//! categories, rescale columns of extreme magnitude, impute missing values, select predictors, standardise, take
-//! principal components, and turn categories into indicators.
+//! categories, rescale columns of extreme magnitude, impute missing values, select predictors, standardise,
+//! take principal components, and turn categories into indicators.
 
 mod impute;
 mod levels;

@@ -1,31 +1,35 @@
-//! Changes to the training rows themselves, after Bustos and Gedeon (1995). Test rows never see them.
+//! Changes to the training rows themselves, after Bustos and Gedeon (1995). Test rows are never changed.
 
 use rand::RngExt;
 use rand_distr::StandardNormal;
 use seed::Seed;
 
+use crate::grouping::{id_count, split_by_id};
 use crate::{Inputs, Scaler, Term};
 use numeric::Matrix;
 
-/// Pattern reduction: the rows, ascending, that remain of each class. They are evenly spaced from
-/// its most typical row to its least, so the smaller set keeps the spread of the whole.
+/// Pattern reduction: chooses `share` of each class's rows, and returns them in ascending order.
+///
+/// They are evenly spaced from the row nearest to the class's mean to the furthest, so the smaller set keeps
+/// the spread of the whole.
 pub(crate) fn reduced(x: &Matrix, terms: &[Term], labels: &[u32], share: f64) -> Vec<u32> {
     let z = Scaler::fit(x, terms).apply(x);
-    let mut rows: Vec<u32> = (0..labels.len() as u32).collect();
-    rows.sort_by_key(|&row| labels[row as usize]);
     let mut kept = Vec::new();
-    for members in rows.chunk_by(|&a, &b| labels[a as usize] == labels[b as usize]) {
-        let z = z.take_rows(members);
-        let centre: Vec<f64> = (0..z.columns()).map(|j| z.column(j).sum::<f64>() / z.rows() as f64).collect();
-        let distance =
-            |row: &[f64]| row.iter().zip(&centre).map(|(x, centre)| (x - centre).powi(2)).sum::<f64>();
-        let mut by_distance: Vec<_> = z.iter_rows().map(distance).zip(members).collect();
-        by_distance.sort_by(|a, b| a.0.total_cmp(&b.0));
+    for members in split_by_id(0.., labels, id_count(labels)) {
+        let distances = squared_distances_from_mean(&z.take_rows(&members));
+        let mut nearest_first: Vec<usize> = (0..members.len()).collect();
+        nearest_first.sort_by(|&a, &b| distances[a].total_cmp(&distances[b]));
         let count = (share * members.len() as f64).ceil() as usize;
-        kept.extend((0..count).map(|i| by_distance[(2 * i + 1) * members.len() / (2 * count)].1));
+        // The middle of each of `count` equal stretches.
+        kept.extend((0..count).map(|i| members[nearest_first[(2 * i + 1) * members.len() / (2 * count)]]));
     }
     kept.sort_unstable();
     kept
+}
+
+fn squared_distances_from_mean(x: &Matrix) -> Vec<f64> {
+    let mean: Vec<f64> = (0..x.columns()).map(|j| x.column(j).sum::<f64>() / x.rows() as f64).collect();
+    x.iter_rows().map(|row| row.iter().zip(&mean).map(|(x, mean)| (x - mean).powi(2)).sum()).collect()
 }
 
 /// Adds normal noise of so many standard deviations to each number. Indicators stay 0 or 1.

@@ -1,4 +1,4 @@
-//! Principal components of the numbers: centred, not scaled.
+//! Principal component analysis of the numbers, which are centred but not scaled.
 
 use serde::{Deserialize, Serialize};
 
@@ -6,8 +6,9 @@ use numeric::Matrix;
 use numeric::linalg;
 
 /// A component with less than this share of the first one's variance is rounding error.
-const NEGLIGIBLE: f64 = 1e-12;
+const NEGLIGIBLE_VARIANCE: f64 = 1e-12;
 
+/// Fitted principal components.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Pca {
     /// The columns that the components replace, ascending.
@@ -18,8 +19,8 @@ pub(super) struct Pca {
 }
 
 impl Pca {
-    /// `amount` is a count of components, or below 1 the share of the variance that they must reach.
-    /// None if the columns do not vary.
+    /// Finds the components of the given columns, or None if those do not vary. `amount` is a count of
+    /// components, or below 1 the share of the variance that they must explain.
     pub fn fit(x: &Matrix, columns: Vec<usize>, amount: f64) -> Option<Self> {
         let means = columns.iter().map(|&j| x.column(j).sum::<f64>() / x.rows() as f64).collect();
         let mut pca = Self { columns, means, directions: Matrix::default() };
@@ -41,22 +42,23 @@ impl Pca {
         (count > 0).then_some(pca)
     }
 
+    /// The number of components.
     pub fn components(&self) -> usize {
         self.directions.rows()
     }
 
-    /// Of so many columns, those that pass unchanged.
-    pub fn passed(&self, columns: usize) -> Vec<usize> {
+    /// Lists which of so many columns are not replaced by components.
+    pub fn untouched_columns(&self, columns: usize) -> Vec<usize> {
         (0..columns).filter(|j| self.columns.binary_search(j).is_err()).collect()
     }
 
-    /// The columns that pass, then the components.
+    /// Returns the untouched columns of `x`, followed by its components.
     pub fn apply(&self, x: &Matrix) -> Matrix {
-        let (passed, components) =
-            (self.passed(x.columns()), linalg::project(&self.centred(x), &self.directions));
-        Matrix::from_fn(x.rows(), passed.len() + self.components(), |i, j| match passed.get(j) {
+        let untouched = self.untouched_columns(x.columns());
+        let components = linalg::project(&self.centred(x), &self.directions);
+        Matrix::from_fn(x.rows(), untouched.len() + self.components(), |i, j| match untouched.get(j) {
             Some(&column) => x.row(i)[column],
-            None => components.row(i)[j - passed.len()],
+            None => components.row(i)[j - untouched.len()],
         })
     }
 
@@ -65,8 +67,9 @@ impl Pca {
     }
 }
 
+/// Returns how many of the descending variances `amount` asks for, leaving out the negligible ones.
 fn component_count(variances: &[f64], amount: f64) -> usize {
-    let rank = variances.partition_point(|&variance| variance > NEGLIGIBLE * variances[0]);
+    let rank = variances.partition_point(|&variance| variance > NEGLIGIBLE_VARIANCE * variances[0]);
     if amount >= 1.0 {
         return rank.min(amount as usize);
     }

@@ -131,8 +131,9 @@ impl Preprocessor {
         self.terms().into_iter().map(meaning).collect()
     }
 
-    /// Returns the power of two by which a column of extreme magnitude was divided, and 1 for any other. Unless the
-    /// settings standardise, a tree's threshold times this, or a coefficient over it, is in the user's units.
+    /// Returns the power of two by which a column of extreme magnitude was divided, and 1 for any other.
+    /// Unless the settings standardise, a tree's threshold times this, or a coefficient over it, is in the
+    /// user's units.
     pub fn unit(&self, meaning: Meaning) -> f64 {
         match meaning {
             Meaning::Value { column } => self.rescaler.unit(column),
@@ -166,13 +167,15 @@ impl Preprocessor {
         match &self.pca {
             None => self.selected.iter().copied().map(Some).collect(),
             Some(pca) => {
-                let passed = pca.passed(self.selected.len()).into_iter().map(|j| Some(self.selected[j]));
-                passed.chain(std::iter::repeat_n(None, pca.components())).collect()
+                let untouched =
+                    pca.untouched_columns(self.selected.len()).into_iter().map(|j| Some(self.selected[j]));
+                untouched.chain(std::iter::repeat_n(None, pca.components())).collect()
             }
         }
     }
 
-    /// Lists a term for each selected column. A category's has a level, so that the scaler and PCA leave it alone.
+    /// Lists a term for each selected column. A category's has a level, so that the scaler and PCA leave it
+    /// alone.
     fn selected_terms(&self) -> Vec<Term> {
         let term = |(predictor, &column)| Term { predictor, level: self.level_count(column) };
         self.selected.iter().enumerate().map(term).collect()
@@ -195,8 +198,8 @@ impl Preprocessor {
         inputs
     }
 
-    /// Replaces the numbers by their principal components. Those need every value of a row, so from here on no
-    /// learner sees a missing value.
+    /// Replaces the numbers by their principal components. Those need every value of a row, so from here on
+    /// no learner sees a missing value.
     fn project(&self, mut inputs: Inputs) -> Inputs {
         if let Some(pca) = &self.pca {
             inputs.dense = pca.apply(&inputs.dense);

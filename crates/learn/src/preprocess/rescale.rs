@@ -1,19 +1,19 @@
 //! Bringing columns of extreme magnitude into the range where arithmetic works.
 //!
-//! Squares underflow below 10⁻¹⁵⁴ and overflow above 10¹⁵⁴, and some learners work in single precision. So a column
-//! that lies far from 1 is divided by a power of two. That changes the exponents of its values and none of their
-//! digits, so every learner sees the same table in other units.
+//! Squares underflow below 10⁻¹⁵⁴ and overflow above 10¹⁵⁴, and some learners work in single precision. So a
+//! column that lies far from 1 is divided by a power of two. That changes the exponents of its values and
+//! none of their digits, so every learner sees the same table in other units.
 
 use std::cmp::Reverse;
 
 use numeric::Matrix;
 use serde::{Deserialize, Serialize};
 
-/// A column is extreme if the binary exponent of its largest absolute value is further from 0 than this: about
-/// 10¹⁹ either way. Any 64-bit integer is ordinary.
+/// A column is extreme if the binary exponent of its largest absolute value is further from 0 than this:
+/// about 10¹⁹ either way. Any 64-bit integer is ordinary.
 const MAX_ORDINARY_EXPONENT: i32 = 64;
-/// Columns whose exponents are within this of an extreme column's, about 10¹⁰ times, are divided by the same power.
-/// They keep their relative sizes, which matter to the learners that do not standardise.
+/// Columns whose exponents are within this of an extreme column's, about 10¹⁰ times, are divided by the same
+/// power. They keep their relative sizes, which matter to the learners that do not standardise.
 const SHARED_UNIT_SPAN: i32 = 32;
 
 /// The divisors of the extreme columns. An ordinary table has none.
@@ -38,8 +38,8 @@ struct ColumnMagnitude {
 }
 
 impl Rescaler {
-    /// Finds the extreme columns of `x`, whose values are finite or NaN. Of those that share a unit, the largest
-    /// value comes to lie between 1 and 2.
+    /// Finds the extreme columns of `x`, whose values are finite or NaN. Of those that share a unit, the
+    /// largest value comes to lie between 1 and 2.
     pub fn fit(x: &Matrix) -> Self {
         let mut remaining = magnitudes(x);
         let mut columns = Vec::new();
@@ -58,7 +58,8 @@ impl Rescaler {
         Self { columns }
     }
 
-    /// Divides the extreme columns by their units. A new value that would overflow becomes the largest finite one.
+    /// Divides the extreme columns by their units. A new value that would overflow becomes the largest finite
+    /// one.
     pub fn apply(&self, x: &mut Matrix) {
         if self.is_identity() {
             return;

@@ -64,12 +64,13 @@ impl LabelledColumns<'_> {
         (0..self.x.columns()).into_par_iter().map(score).collect()
     }
 
-    /// Tests a column against the class. A category has no order, so it gets the chi-square test, as does every
-    /// column when there is no `test`.
+    /// Tests a column against the class. A category has no order, so it gets the chi-square test, as does
+    /// every column when there is no `test`.
     fn test_column(&self, j: usize, test: Option<GroupTest>) -> Tested {
         let chi_square = || stats::chi_square(&contingency_table(&self.bins(j), self.labels));
         match test.filter(|_| !self.categorical[j]) {
-            // A column that is constant within each class leaves ANOVA undefined, yet may give the class away.
+            // A column that is constant within each class leaves ANOVA undefined, yet may give the class
+            // away.
             Some(test) => {
                 test(&split_by_id(self.x.column(j), self.labels, self.classes)).or_else(|_| chi_square())
             }
@@ -77,8 +78,8 @@ impl LabelledColumns<'_> {
         }
     }
 
-    /// Chooses columns one by one, by their relevance over their redundancy with those already chosen, both as mutual
-    /// information (Ding and Peng 2005).
+    /// Chooses columns one by one, by their relevance over their redundancy with those already chosen, both
+    /// as mutual information (Ding and Peng 2005).
     fn mrmr(&self, top: usize) -> Vec<usize> {
         let bins: Vec<_> = (0..self.x.columns()).into_par_iter().map(|j| self.bins(j)).collect();
         let information_about = |other: &[u32]| {
@@ -99,7 +100,8 @@ impl LabelledColumns<'_> {
         chosen
     }
 
-    /// Returns each row's bin in column `j`. A category, or a number with few distinct values, has a bin for each.
+    /// Returns each row's bin in column `j`. A category, or a number with few distinct values, has a bin for
+    /// each.
     fn bins(&self, j: usize) -> Vec<u32> {
         let sorted = stats::describe::sorted(self.x.column(j).collect());
         let mut edges = sorted.clone();
@@ -112,8 +114,8 @@ impl LabelledColumns<'_> {
     }
 }
 
-/// ReliefF (Kononenko 1994): a column gains by differing between a row and its nearest rows of other classes, and
-/// loses by differing between it and the nearest of its own.
+/// ReliefF (Kononenko 1994): a column gains by differing between a row and its nearest rows of other classes,
+/// and loses by differing between it and the nearest of its own.
 struct Relief<'a> {
     columns: &'a LabelledColumns<'a>,
     /// Each column's highest value minus its lowest.

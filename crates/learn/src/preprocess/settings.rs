@@ -9,22 +9,24 @@ use crate::error::require;
 use crate::{Error, Result};
 use numeric::Matrix;
 
+/// What is done to the rows before a learner sees them, and how much each class and each mistake counts.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Preprocess {
     /// How missing values are filled in.
     pub impute: Impute,
-    /// How many rows lend their values, when `impute` is "knn".
+    /// From how many of the nearest rows a missing value is filled in, when `impute` is "knn".
     pub neighbours: usize,
     /// How categories become numbers.
     pub coding: CategoryCoding,
     /// Beyond a category's ten commonest levels, those with fewer training rows than this are pooled.
     pub rare: usize,
-    /// Keep only these predictors, by their places from 0. A search over subsets sets it.
+    /// Keep only these predictors, by their indices from 0. A search over subsets sets it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub subset: Option<Vec<usize>>,
     /// Keep only this many predictors, the best by `ranking`.
     pub top: Option<usize>,
+    /// How predictors are ranked for `top`.
     pub ranking: FeatureRanking,
     /// Standardise the numbers for every model. The models that need it do so anyway.
     pub standardise: bool,
@@ -64,6 +66,7 @@ impl Default for Preprocess {
     }
 }
 
+/// What a missing value is replaced by.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Impute {
@@ -75,6 +78,7 @@ pub enum Impute {
     Knn,
 }
 
+/// How a category becomes numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum CategoryCoding {
@@ -84,21 +88,29 @@ pub enum CategoryCoding {
     Integer,
 }
 
+/// How predictors are ranked, to keep the best.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum FeatureRanking {
+    /// The p-value of a one-way ANOVA, or of a chi-square test for a category.
     Anova,
+    /// The p-value of a chi-square test, with numbers cut into ten bins.
     ChiSquare,
+    /// The p-value of a Kruskal-Wallis test, or of a chi-square test for a category.
     KruskalWallis,
+    /// Minimum redundancy, maximum relevance, by mutual information.
     Mrmr,
+    /// ReliefF: how well a predictor tells a row from its nearest rows of other classes.
     Relieff,
 }
 
+/// How much a row of each class counts in training.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case", expecting = "\"balanced\", or a table of classes and their weights")]
 pub enum ClassWeights {
-    /// Every class weighs the same in all.
+    /// Every class has the same total weight.
     Balanced,
+    /// The weight of a row of each named class.
     #[serde(untagged)]
     Given(BTreeMap<String, f64>),
 }
@@ -126,24 +138,20 @@ impl Preprocess {
             self.given_weights().all(|(_, weight)| is_positive(weight)),
             "class weights must be above 0",
         )?;
-        let mut costs = self
-            .costs
-            .iter()
-            .flat_map(|(truth, row)| row.iter().map(move |(predicted, cost)| (truth == predicted, cost)));
-        let is_cost =
-            |(is_right, cost): (bool, &f64)| if is_right { *cost == 0.0 } else { is_positive(cost) };
-        require(costs.all(is_cost), "a mistake must cost more than 0, and a right answer nothing")
+        for (truth, row) in &self.costs {
+            for (predicted, cost) in row {
+                let is_valid = if truth == predicted { *cost == 0.0 } else { is_positive(cost) };
+                require(is_valid, "a mistake must cost more than 0, and a right answer nothing")?;
+            }
+        }
+        Ok(())
     }
 
     /// Refuses a weight or a cost for a class that is not among `classes`.
     pub fn check_classes(&self, classes: &[String]) -> Result<()> {
         let in_costs = self.costs.iter().flat_map(|(truth, row)| std::iter::once(truth).chain(row.keys()));
-        match self
-            .given_weights()
-            .map(|(class, _)| class)
-            .chain(in_costs)
-            .find(|class| !classes.contains(class))
-        {
+        let in_weights = self.given_weights().map(|(class, _)| class);
+        match in_weights.chain(in_costs).find(|class| !classes.contains(class)) {
             Some(class) => Err(Error::Setting(format!(
                 "a weight or cost names the class `{class}`; the classes are `{}`",
                 classes.join("`, `")
@@ -152,16 +160,16 @@ impl Preprocess {
         }
     }
 
+    /// Iterates over the classes that were given a weight, with their weights.
     fn given_weights(&self) -> impl Iterator<Item = (&String, &f64)> {
-        self.class_weights
-            .iter()
-            .flat_map(|weights| match weights {
-                ClassWeights::Balanced => None,
-                ClassWeights::Given(given) => Some(given),
-            })
-            .flatten()
+        let given = match &self.class_weights {
+            Some(ClassWeights::Given(given)) => Some(given),
+            Some(ClassWeights::Balanced) | None => None,
+        };
+        given.into_iter().flatten()
     }
 
+    /// Returns the cost of predicting the column's class when the row's is true, or None if no cost is set.
     pub(crate) fn cost_matrix(&self, classes: &[String]) -> Result<Option<Matrix>> {
         self.check_classes(classes)?;
         let cost = |truth: usize, predicted: usize| {
@@ -171,8 +179,9 @@ impl Preprocess {
         Ok((!self.costs.is_empty()).then(|| Matrix::from_fn(classes.len(), classes.len(), cost)))
     }
 
-    /// The weight of a row of each present class, times the total cost of mistaking that class,
-    /// scaled to average 1 over the rows.
+    /// Returns the weight of a row of each of the `present` classes, which have `counts` rows. With `costs`,
+    /// each is multiplied by the total cost of mistaking that class. They are scaled to average 1 over the
+    /// rows.
     pub(crate) fn class_weights(
         &self,
         classes: &[String],

@@ -85,7 +85,7 @@ fn mrmr_passes_over_a_copy_that_anova_takes() {
 }
 
 #[derive(Deserialize)]
-struct Case {
+struct ReferenceCase {
     settings: Preprocess,
     train: Vec<Vec<Option<f64>>>,
     labels: Vec<u32>,
@@ -95,12 +95,12 @@ struct Case {
 
 #[test]
 fn imputation_components_and_selection_match_scikit_learn() {
-    let cases: Vec<Case> =
+    let cases: Vec<ReferenceCase> =
         serde_json::from_str(include_str!("../../tests/fixtures/preprocess.json")).unwrap();
     let features = |rows: &[Vec<Option<f64>>]| {
         Matrix::from_fn(rows.len(), rows[0].len(), |i, j| rows[i][j].unwrap_or(MISSING)).into()
     };
-    for Case { settings, train, labels, test, expected } in cases {
+    for ReferenceCase { settings, train, labels, test, expected } in cases {
         let found = fitted(&settings, &features(&train), &labels).0.apply(features(&test)).dense;
         assert_eq!(found.columns(), expected[0].len(), "{settings:?}");
         // A component's sign is arbitrary.

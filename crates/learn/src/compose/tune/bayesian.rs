@@ -1,4 +1,5 @@
-//! Bayesian optimisation: each step tries the point of greatest expected improvement (Jones, Schonlau and Welch 1998).
+//! Bayesian optimisation: each step tries the point of greatest expected improvement (Jones, Schonlau and
+//! Welch 1998).
 
 use std::f64::consts::{FRAC_1_SQRT_2, TAU};
 
@@ -12,7 +13,8 @@ use super::space::SearchSpace;
 
 /// How many points are tried before the Gaussian process chooses.
 const INITIAL_POINTS: usize = 4;
-/// Expected improvement is maximised over this many random points, and then by so many steps of a local search.
+/// Expected improvement is maximised over this many random points, and then by so many steps of a local
+/// search.
 const RANDOM_CANDIDATES: usize = 600;
 const LOCAL_STEPS: usize = 150;
 /// The normal quantile of 0.99. The incumbent is the trial whose upper bound at that level is lowest.
@@ -72,7 +74,8 @@ impl RatedPoint {
 }
 
 impl Acquisition<'_> {
-    /// Climbs from the best of some random points, and from the incumbent. None if a small space has no point left.
+    /// Climbs from the best of some random points, and from the incumbent. None if a small space has no point
+    /// left.
     fn maximise(&self, space: &SearchSpace, rng: &mut Rng) -> Option<Vec<f64>> {
         let random =
             (0..RANDOM_CANDIDATES).map(|_| self.rate(space.draw(rng, None))).reduce(RatedPoint::or_better)?;
@@ -116,8 +119,8 @@ fn expected_improvement(GpPrediction { mean, sd }: GpPrediction, lowest: f64) ->
     sd * (z * libm::erfc(-z * FRAC_1_SQRT_2) / 2.0 + libm::exp(-z * z / 2.0) / TAU.sqrt())
 }
 
-/// The transform y ↦ ln(y − least + spread) of the errors. Bad settings are often very bad, and as they are their
-/// errors would flatten the differences between the good ones.
+/// The transform y ↦ ln(y − least + spread) of the errors. Bad settings are often very bad, and as they are
+/// their errors would flatten the differences between the good ones.
 struct LogWarp {
     least: f64,
     /// The distance from the least error to the median.

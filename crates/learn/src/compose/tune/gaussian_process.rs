@@ -3,7 +3,8 @@
 use numeric::Matrix;
 use numeric::linalg::{Cholesky, dot};
 
-/// A normal prior on the logarithm of a hyperparameter. A few points cannot pin the hyperparameters down alone.
+/// A normal prior on the logarithm of a hyperparameter. A few points cannot pin the hyperparameters down
+/// alone.
 #[derive(Clone, Copy)]
 struct NormalPrior {
     mean: f64,
@@ -65,8 +66,8 @@ pub(super) struct GaussianProcess<'a> {
 }
 
 impl<'a> GaussianProcess<'a> {
-    /// Fits the process, and moves `hyperparameters` towards their most probable values by a coordinate search. They
-    /// change little from one point to the next, so each fit starts from those of the last.
+    /// Fits the process, and moves `hyperparameters` towards their most probable values by a coordinate
+    /// search. They change little from one point to the next, so each fit starts from those of the last.
     pub fn fit(
         points: &'a [Vec<f64>],
         targets: &[f64],
@@ -92,8 +93,8 @@ impl<'a> GaussianProcess<'a> {
         Some(best)
     }
 
-    /// Fits the process with fixed hyperparameters. With the constant mean and the signal's variance at their most
-    /// likely values, the log likelihood is −(n ln variance + ln det K)/2, up to a constant.
+    /// Fits the process with fixed hyperparameters. With the constant mean and the signal's variance at their
+    /// most likely values, the log likelihood is −(n ln variance + ln det K)/2, up to a constant.
     fn fit_with(
         points: &'a [Vec<f64>],
         targets: &[f64],
@@ -145,8 +146,8 @@ struct MaternKernel<'a> {
 }
 
 impl MaternKernel<'_> {
-    /// Returns the correlation (1 + √5·d + 5d²/3)·exp(−√5·d) of points that are d length scales apart. Any two
-    /// different choices differ by 1.
+    /// Returns the correlation (1 + √5·d + 5d²/3)·exp(−√5·d) of points that are d length scales apart. Any
+    /// two different choices differ by 1.
     fn between(&self, a: &[f64], b: &[f64]) -> f64 {
         let mut squared_distance = 0.0;
         for (axis, precision) in self.precisions.iter().enumerate() {

@@ -8,8 +8,8 @@ use super::space::SearchSpace;
 /// A space counts as exhausted once this many draws for each point found so far bring nothing new.
 const DRAWS_PER_POINT: usize = 200;
 
-/// The function to minimise. It gets as many points at once as the search can name ahead, so that they can share
-/// work, and returns the error at each, or None where it fails.
+/// The function to minimise. It gets as many points at once as the search can name ahead, so that they can
+/// share work, and returns the error at each, or None where it fails.
 pub(super) type BatchObjective<'a> = dyn FnMut(&[Vec<f64>]) -> Vec<Option<f64>> + 'a;
 
 /// A point that was tried.
@@ -32,7 +32,8 @@ pub(super) struct SearchHistory {
 }
 
 impl SearchHistory {
-    /// Returns the trial to choose: the incumbent, or else the one with the least error, and on a tie the earliest.
+    /// Returns the trial to choose: the incumbent, or else the one with the least error, and on a tie the
+    /// earliest.
     pub fn chosen(&self) -> Option<usize> {
         let errors = self.trials.iter().enumerate().filter_map(|(step, trial)| Some((step, trial.error?)));
         self.incumbent.or_else(|| errors.min_by(|(_, a), (_, b)| a.total_cmp(b)).map(|(step, _)| step))
@@ -83,8 +84,8 @@ impl<'a, 'b> SearchState<'a, 'b> {
         self.history.trials.extend(trials);
     }
 
-    /// Tries `start` and distinct random points: `count` in all, or as many as the budget or a small space allows.
-    /// With `grid`, each number takes one of so many evenly spaced values.
+    /// Tries `start` and distinct random points: `count` in all, or as many as the budget or a small space
+    /// allows. With `grid`, each number takes one of so many evenly spaced values.
     pub fn try_random_points(&mut self, start: Vec<f64>, count: usize, grid: Option<u32>) {
         let mut seen = FxHashSet::from_iter([hashable(&start)]);
         let mut points = vec![start];

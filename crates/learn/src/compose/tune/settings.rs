@@ -19,7 +19,8 @@ const MAX_BAYESIAN_STEPS: usize = 300;
 pub struct Tuning {
     /// How the next settings to try are chosen.
     pub search: SearchMethod,
-    /// How many settings are tried, the model's own among them. The default is 30, or 200 for the genetic search.
+    /// How many settings are tried, the model's own among them. The default is 30, or 200 for the genetic
+    /// search.
     pub steps: Option<usize>,
     /// The number of folds within the training rows on which each is scored.
     pub folds: usize,

@@ -14,8 +14,8 @@ const INACTIVE: f64 = 0.5;
 /// How many points stand for a space when it is checked, or its cost is estimated.
 const SAMPLE_POINTS: usize = 64;
 
-/// A search space. A point has a coordinate from 0 to 1 for each dimension, and then a 0 or 1 for each predictor
-/// whose use is searched.
+/// A search space. A point has a coordinate from 0 to 1 for each dimension, and then a 0 or 1 for each
+/// predictor whose use is searched.
 pub(super) struct SearchSpace {
     dimensions: Vec<Dimension>,
     /// For each dimension, what must hold for it to be varied.
@@ -73,8 +73,8 @@ impl SearchSpace {
         (0..SAMPLE_POINTS).map(|_| self.draw(&mut rng, None)).collect()
     }
 
-    /// Returns a fixed sample of the points whose numbers are all at an end of their ranges, and the point where all
-    /// are highest.
+    /// Returns a fixed sample of the points whose numbers are all at an end of their ranges, and the point
+    /// where all are highest.
     pub fn corners(&self) -> Vec<Vec<f64>> {
         let mut rng = Seed::new(0).rng();
         let mut corners: Vec<_> = (0..SAMPLE_POINTS).map(|_| self.draw(&mut rng, Some(2))).collect();

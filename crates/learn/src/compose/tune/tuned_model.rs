@@ -14,7 +14,8 @@ use crate::{Dataset, Error, Result, Shape};
 
 /// How many values of each number a grid has.
 const GRID_VALUES: u32 = 10;
-/// This many settings are cross-validated at once. They share work, and all their predictions are in memory together.
+/// This many settings are cross-validated at once. They share work, and all their predictions are in memory
+/// together.
 const BATCH: usize = 32;
 
 /// A learner whose settings are chosen by cross-validation within its training rows, like scikit-learn's
@@ -33,8 +34,8 @@ pub struct SearchResult {
     pub model: LearnerModel,
     /// Every setting that was tried, in order.
     pub steps: Vec<SearchStep>,
-    /// The index of `model` in `steps`. A Bayesian search chooses by its estimates, so this may differ from the step
-    /// with the least error.
+    /// The index of `model` in `steps`. A Bayesian search chooses by its estimates, so this may differ from
+    /// the step with the least error.
     pub chosen: usize,
 }
 
@@ -50,8 +51,8 @@ pub struct SearchStep {
 }
 
 impl TunedModel {
-    /// Searches for the best settings on the given rows of `data`. No other row is read. If every setting fails,
-    /// the learner's own is chosen.
+    /// Searches for the best settings on the given rows of `data`. No other row is read. If every setting
+    /// fails, the learner's own is chosen.
     pub fn search(&self, data: &Dataset, rows: &[u32], seed: Seed, memory: usize) -> Result<SearchResult> {
         let shape =
             Shape { rows: rows.len(), columns: data.features.values.columns(), classes: data.classes.len() };
@@ -103,8 +104,8 @@ impl TunedModel {
 
     /// Estimates the seconds of the search and of the last fit.
     ///
-    /// A step is taken to cost what the learner does or, in a space that the user gave, what a random point of it does
-    /// on average, if that is more.
+    /// A step is taken to cost what the learner does or, in a space that the user gave, what a random point
+    /// of it does on average, if that is more.
     pub(crate) fn cost(&self, shape: Shape) -> f64 {
         let samples = self.models_in_given_space(shape, SearchSpace::random_points);
         let total: f64 = samples.iter().map(|model| model.settings.cost(shape)).sum();
@@ -112,8 +113,8 @@ impl TunedModel {
         per_fit * (self.tuning.steps() as f64 * self.tuning.folds as f64 + 1.0)
     }
 
-    /// Estimates the bytes of the folds' lists of rows, and of the largest fit: the learner's own, or one at a corner
-    /// of a space that the user gave.
+    /// Estimates the bytes of the folds' lists of rows, and of the largest fit: the learner's own, or one at
+    /// a corner of a space that the user gave.
     pub(crate) fn memory(&self, shape: Shape) -> f64 {
         let corners = self.models_in_given_space(shape, SearchSpace::corners);
         let fits = corners.iter().chain([&self.learner]).map(|model| model.settings.memory(shape));
@@ -121,8 +122,8 @@ impl TunedModel {
         fits.fold(0.0, f64::max) + row_lists
     }
 
-    /// Lists the learners at some points of the user's space. It is empty for a family's own space, whose ranges
-    /// follow the size of the table.
+    /// Lists the learners at some points of the user's space. It is empty for a family's own space, whose
+    /// ranges follow the size of the table.
     fn models_in_given_space(
         &self,
         shape: Shape,

@@ -1,16 +1,19 @@
-//! Small whole numbers for each row, by column and by row.
+//! Small whole numbers for each cell, such as ranks or bins: stored by column, and by row for histograms.
 
-use super::CACHE_BYTES;
 use crate::grouping::take;
 
-/// A column of codes, in bytes where they fit: trees read them at random, so the cache sets the pace.
+/// About as much as the CPU's cache holds for one core. Tests shrink it, to reach the paths for larger
+/// tables.
+pub(crate) const CPU_CACHE_BYTES: usize = if cfg!(test) { 1 << 10 } else { 1 << 23 };
+
+/// A column of codes, in bytes where they fit. Trees read them at random, so their size sets the speed.
 pub(crate) enum Codes {
     Narrow(Vec<u8>),
     Wide(Vec<u32>),
 }
 
 impl Codes {
-    /// Every code is below `levels`.
+    /// Stores codes that are all below `levels`.
     pub fn new(codes: Vec<u32>, levels: usize) -> Self {
         if levels <= 256 {
             Self::Narrow(codes.iter().map(|&code| code as u8).collect())
@@ -19,6 +22,7 @@ impl Codes {
         }
     }
 
+    /// One row's code.
     #[inline(always)]
     pub fn get(&self, row: u32) -> u32 {
         match self {
@@ -40,7 +44,7 @@ impl Codes {
         }
     }
 
-    /// The codes of the given rows, in their order.
+    /// Copies the codes of the given rows, in their order.
     pub fn take(&self, rows: &[u32]) -> Self {
         match self {
             Self::Narrow(codes) => Self::Narrow(take(codes, rows)),
@@ -48,6 +52,7 @@ impl Codes {
         }
     }
 
+    /// The memory that the codes take.
     pub fn bytes(&self) -> usize {
         match self {
             Self::Narrow(codes) => size_of_val(&codes[..]),
@@ -55,6 +60,7 @@ impl Codes {
         }
     }
 
+    /// Iterates over the rows' codes.
     pub fn iter(&self) -> impl Iterator<Item = u32> {
         let (narrow, wide) = match self {
             Self::Narrow(codes) => (&codes[..], &[][..]),
@@ -64,28 +70,36 @@ impl Codes {
     }
 }
 
-/// For each row, the slots of a histogram that it falls in. Code 0 has no slot, which leaves out
-/// most of a sparse or 0/1 column; its sums are what the other codes leave of the total.
-pub(crate) struct Slots {
+/// A column of codes, with the slot in a histogram of each code.
+pub(crate) struct SlottedColumn<'a> {
+    pub codes: &'a Codes,
+    pub slot_of_code: Vec<u32>,
+}
+
+/// For each row, the slots of a histogram that it falls in: a sparse matrix, row by row.
+///
+/// Code 0 has no slot, which leaves out most of a sparse or 0/1 column. Its sums are what the other codes
+/// leave of the total.
+pub(crate) struct RowSlots {
     slots: Vec<u32>,
     /// Where each row's slots begin, and then where the last row's end.
     starts: Vec<usize>,
 }
 
-impl Slots {
-    /// How many rows to [`Self::fetch`] at once.
-    pub const BATCH: usize = 64;
+impl RowSlots {
+    /// How many rows to [`Self::prefetch`] at once.
+    pub const PREFETCH_ROWS: usize = 64;
 
-    /// Each column comes with the slot of each of its codes.
-    pub fn new(rows: usize, columns: &[(&Codes, Vec<u32>)]) -> Self {
+    /// Lists the slots of so many rows.
+    pub fn new(rows: usize, columns: &[SlottedColumn]) -> Self {
         let count: usize =
-            columns.iter().map(|(codes, _)| codes.iter().filter(|&code| code > 0).count()).sum();
-        // A slot is written whatever the code and kept only above 0, so one more must fit.
+            columns.iter().map(|column| column.codes.iter().filter(|&code| code > 0).count()).sum();
+        // To avoid a branch, a slot is written whatever the code and kept only above 0. So one more must fit.
         let (mut slots, mut starts, mut next) = (vec![0; count + 1], vec![0], 0);
         for row in 0..rows as u32 {
-            for (codes, slot_of) in columns {
+            for SlottedColumn { codes, slot_of_code } in columns {
                 let code = codes.get(row);
-                slots[next] = slot_of[code as usize];
+                slots[next] = slot_of_code[code as usize];
                 next += usize::from(code > 0);
             }
             starts.push(next);
@@ -93,16 +107,17 @@ impl Slots {
         Self { slots, starts }
     }
 
-    /// Brings the slots of a few rows into the cache. Fetched together their delays overlap, which they do
-    /// not between the additions of one row and the next.
+    /// Brings the slots of a few rows into the CPU's cache by reading them. Read together their cache misses
+    /// overlap, which they do not between the additions of one row and the next.
     #[inline(always)]
-    pub fn fetch(&self, rows: impl Iterator<Item = u32>) {
-        if size_of_val(&self.slots[..]) > CACHE_BYTES {
+    pub fn prefetch(&self, rows: impl Iterator<Item = u32>) {
+        if size_of_val(&self.slots[..]) > CPU_CACHE_BYTES {
             let ends = |row: usize| self.slots[self.starts[row]] ^ self.slots[self.starts[row + 1]];
-            std::hint::black_box(rows.fold(0, |seen, row| seen ^ ends(row as usize)));
+            std::hint::black_box(rows.fold(0, |checksum, row| checksum ^ ends(row as usize)));
         }
     }
 
+    /// Calls `visit` with each slot of a row.
     #[inline(always)]
     pub fn for_each(&self, row: u32, mut visit: impl FnMut(usize)) {
         let row = row as usize;

@@ -7,10 +7,12 @@ use serde::{Deserialize, Serialize};
 use crate::{Classifier, Inputs, Learner, Preset, Result, Shape, TrainingSet};
 use numeric::Matrix;
 
+/// The baseline, which ignores the predictors and always guesses the commonest class.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Majority {}
 
+/// A fitted [`Majority`]: the class shares.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct MajorityFit {
     pub(crate) priors: Vec<f64>,

@@ -22,8 +22,8 @@ pub(super) struct Gaussians {
 }
 
 impl Gaussians {
-    /// Fits the given columns. With `standardise`, each is smoothed by a share of its own variance, and otherwise by
-    /// a share of the largest.
+    /// Fits the given columns. With `standardise`, each is smoothed by a share of its own variance, and
+    /// otherwise by a share of the largest.
     pub fn fit(train: &TrainingSet, columns: Vec<usize>, standardise: bool) -> Self {
         let (varying, z) = Varying::of_columns(train, columns, true);
         let moments = Moments::new(&z, train);

@@ -1,6 +1,6 @@
-//! The loss of logistic regression and of the networks: minus the log of the true class's probability.
+//! The cross-entropy, or log loss, of logistic regression and of the networks.
 //!
-//! Two classes have one output, the log-odds of the second; more have an output each. Scores are
+//! Two classes have one output, the log-odds of the second; more have an output each. In training, scores are
 //! laid out output by output, so that every loop runs along the rows and is vectorised.
 
 use numeric::Matrix;
@@ -8,13 +8,14 @@ use numeric::linalg::dot;
 use numeric::simd::{self, Exp};
 
 /// Rows are taken in blocks whose working values fit on the stack.
-const BLOCK: usize = 128;
+const BLOCK_ROWS: usize = 128;
 
+/// The number of outputs for so many classes.
 pub(crate) fn outputs(classes: usize) -> usize {
     if classes == 2 { 1 } else { classes }
 }
 
-/// Each class's probability, from scores with a row for each row and a column for each output.
+/// Returns each class's probability, from scores with a row for each row and a column for each output.
 pub(crate) fn probabilities(scores: Matrix) -> Matrix {
     let mut scores = match scores.columns() {
         1 => Matrix::from_fn(scores.rows(), 2, |i, class| class as f64 * scores.values()[i]),
@@ -24,12 +25,13 @@ pub(crate) fn probabilities(scores: Matrix) -> Matrix {
     scores
 }
 
-/// Returns the weighted sum of the rows' losses, and replaces each score by the sum's slope in it.
+/// Returns the weighted sum of the rows' losses, and replaces each score by the gradient of that sum with
+/// respect to it.
 pub(crate) fn loss(scores: &mut [f64], labels: &[u32], weights: &[f64]) -> f64 {
     let rows = labels.len();
     let mut total = 0.0;
-    for start in (0..rows).step_by(BLOCK) {
-        let end = rows.min(start + BLOCK);
+    for start in (0..rows).step_by(BLOCK_ROWS) {
+        let end = rows.min(start + BLOCK_ROWS);
         let (labels, weights) = (&labels[start..end], &weights[start..end]);
         let losses = simd::dispatch(
             #[inline(always)]
@@ -43,26 +45,30 @@ pub(crate) fn loss(scores: &mut [f64], labels: &[u32], weights: &[f64]) -> f64 {
     total
 }
 
-/// With margin m = ±score, the loss is ln(1 + e⁻ᵐ) = max(−m, 0) + ln(1 + e^−|m|).
+/// Returns each row's loss for two classes, and writes the gradients. With the margin m = ±score, the loss is
+/// ln(1 + e⁻ᵐ) = max(−m, 0) + ln(1 + e^−|m|), which cannot overflow.
 #[inline(always)]
-fn binary(scores: &mut [f64], labels: &[u32], weights: &[f64]) -> [f64; BLOCK] {
-    let mut losses = [0.0; BLOCK];
+fn binary(scores: &mut [f64], labels: &[u32], weights: &[f64]) -> [f64; BLOCK_ROWS] {
+    let mut losses = [0.0; BLOCK_ROWS];
     for (((score, loss), &label), weight) in scores.iter_mut().zip(&mut losses).zip(labels).zip(weights) {
         let sign = if label == 1 { 1.0 } else { -1.0 };
         let margin = sign * *score;
         let odds = (-margin.abs()).vector_exp();
-        let (shortfall, wrong) = if margin < 0.0 { (-margin, 1.0) } else { (0.0, odds) };
-        *loss = shortfall + ln(1.0 + odds);
-        *score = -sign * weight * wrong / (1.0 + odds);
+        // The probability of the wrong class is `numerator` / (1 + odds).
+        let (linear_part, numerator) = if margin < 0.0 { (-margin, 1.0) } else { (0.0, odds) };
+        *loss = linear_part + ln(1.0 + odds);
+        *score = -sign * weight * numerator / (1.0 + odds);
     }
     losses
 }
 
-/// The loss is ln Σₖ exp(sₖ) − s_true, and its slope in sₖ is pₖ − [k is true].
+/// Returns each row's loss ln Σₖ exp(sₖ) − s_true, and writes the gradients, weight·(pₖ − [k is true]). The
+/// scores of one output are `stride` apart from those of the next.
 #[inline(always)]
-fn multinomial(scores: &mut [f64], stride: usize, labels: &[u32], weights: &[f64]) -> [f64; BLOCK] {
+fn multinomial(scores: &mut [f64], stride: usize, labels: &[u32], weights: &[f64]) -> [f64; BLOCK_ROWS] {
     let rows = labels.len();
-    let (mut largest, mut totals, mut losses) = ([f64::MIN; BLOCK], [0.0; BLOCK], [0.0; BLOCK]);
+    let (mut largest, mut totals, mut losses) =
+        ([f64::MIN; BLOCK_ROWS], [0.0; BLOCK_ROWS], [0.0; BLOCK_ROWS]);
     for output in scores.chunks(stride) {
         for i in 0..rows {
             largest[i] = if output[i] > largest[i] { output[i] } else { largest[i] };
@@ -82,8 +88,8 @@ fn multinomial(scores: &mut [f64], stride: usize, labels: &[u32], weights: &[f64
         *total = weight / *total;
     }
     for output in scores.chunks_mut(stride) {
-        for (score, share) in output[..rows].iter_mut().zip(&totals) {
-            *score *= share;
+        for (score, scale) in output[..rows].iter_mut().zip(&totals) {
+            *score *= scale;
         }
     }
     for i in 0..rows {
@@ -92,7 +98,8 @@ fn multinomial(scores: &mut [f64], stride: usize, labels: &[u32], weights: &[f64
     losses
 }
 
-/// ln x for x ≥ 1, without branches: x = 2ⁿ·m with m within √2 of 1, and ln m = 2 atanh((m − 1)/(m + 1)).
+/// Returns ln x for x ≥ 1, without branches: x = 2ⁿ·m with m within √2 of 1, and ln m = 2
+/// atanh((m − 1)/(m + 1)).
 #[inline(always)]
 fn ln(x: f64) -> f64 {
     use std::f64::consts::{FRAC_1_SQRT_2, LN_2};
@@ -120,7 +127,7 @@ mod tests {
     }
 
     #[test]
-    fn loss_and_slopes_follow_from_the_probabilities() {
+    fn the_loss_and_its_gradient_follow_from_the_probabilities() {
         for classes in [2, 5] {
             let (rows, outputs) = (300, outputs(classes));
             let mut scores =
@@ -130,9 +137,9 @@ mod tests {
             let weights: Vec<f64> = (0..rows).map(|i| 1.0 + (i % 3) as f64).collect();
             let plain: f64 = (0..rows).map(|i| -weights[i] * p.row(i)[i % classes].ln()).sum();
             assert!((loss(scores.values_mut(), &labels, &weights) / plain - 1.0).abs() < 1e-12);
-            for (slopes, class) in scores.iter_rows().zip(classes - outputs..) {
+            for (gradients, class) in scores.iter_rows().zip(classes - outputs..) {
                 let plain = |i: usize| weights[i] * (p.row(i)[class] - f64::from(i % classes == class));
-                assert!((0..rows).all(|i| (slopes[i] - plain(i)).abs() < 1e-12));
+                assert!((0..rows).all(|i| (gradients[i] - plain(i)).abs() < 1e-12));
             }
         }
     }

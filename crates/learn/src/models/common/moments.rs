@@ -1,14 +1,17 @@
-//! Each class's mean and the scatter about it: all that a Gaussian model needs of the rows.
+//! Class means, and the scatter about them: all that a Gaussian model needs to know of the rows.
 
 use std::sync::OnceLock;
 
 use numeric::linalg::MatRef;
 
 use crate::TrainingSet;
+use crate::grouping::split_by_id;
 use numeric::Matrix;
 use numeric::linalg;
 
+/// The mean of each class, and each row's residual from it.
 pub(crate) struct Moments {
+    /// The number of rows of each class.
     pub counts: Vec<usize>,
     /// A row for each class.
     pub means: Matrix,
@@ -18,11 +21,10 @@ pub(crate) struct Moments {
 }
 
 impl Moments {
-    /// `x` holds the rows of `train`, in any units.
+    /// Works out the moments of `x`, which holds the rows of `train` in any units.
     pub fn new(x: &Matrix, train: &TrainingSet) -> Self {
         let counts = train.class_counts();
-        let mut by_class: Vec<u32> = (0..train.rows() as u32).collect();
-        by_class.sort_by_key(|&row| train.labels[row as usize]);
+        let by_class: Vec<u32> = split_by_id(0.., &train.labels, train.classes).concat();
         let mut residuals = x.take_rows(&by_class);
         let mut means = Matrix::zeros(train.classes, x.columns());
         let mut rest = residuals.values_mut();
@@ -39,21 +41,22 @@ impl Moments {
         Self { counts, means, residuals, scatter: OnceLock::new() }
     }
 
+    /// The residuals of one class's rows.
     pub fn residuals_of(&self, class: usize) -> MatRef<'_, f64> {
         self.residuals.view().subrows(self.counts[..class].iter().sum(), self.counts[class])
     }
 
     /// The degrees of freedom of the pooled covariance: n − K.
-    pub fn degrees(&self) -> usize {
+    pub fn degrees_of_freedom(&self) -> usize {
         self.residuals.rows() - self.counts.len()
     }
 
-    /// RᵀR over the residuals of all classes.
+    /// The within-class scatter matrix RᵀR, of the residuals R of all classes. It is made on first use.
     pub fn scatter(&self) -> &Matrix {
         self.scatter.get_or_init(|| linalg::gram(self.residuals.view().transpose()))
     }
 
-    /// The sum of squared residuals, for each class and column.
+    /// Returns the sum of squared residuals, with a row for each class.
     pub fn squares(&self) -> Matrix {
         let mut squares = Matrix::zeros(self.means.rows(), self.means.columns());
         let mut rows = self.residuals.iter_rows();

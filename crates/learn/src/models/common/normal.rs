@@ -8,8 +8,8 @@ pub(crate) fn log_prior_rows(priors: &[f64], rows: usize) -> Matrix {
     Matrix::new(rows, logs.len(), logs.repeat(rows))
 }
 
-/// Adds to `log_joint`, for each row of `x` and each class, the log-likelihood −Σⱼ (ln σⱼ + ½((xⱼ − μⱼ)/σⱼ)²) of
-/// independent normal columns. It leaves out the constant that all classes share.
+/// Adds to `log_joint`, for each row of `x` and each class, the log-likelihood −Σⱼ (ln σⱼ + ½((xⱼ − μⱼ)/σⱼ)²)
+/// of independent normal columns. It leaves out the constant that all classes share.
 ///
 /// `means` and `deviations` have a row for each class.
 pub(crate) fn add_normal_log_likelihoods(

@@ -4,10 +4,10 @@ use rand::seq::SliceRandom;
 
 use crate::TrainingSet;
 
-/// For each learner, its columns of [`TrainingSet::x`] in ascending order.
+/// Draws each learner's columns of [`TrainingSet::x`], in ascending order.
 ///
-/// Each draws `predictors` of the P predictors without replacement, ⌈P/2⌉ if unset, and a category
-/// brings all its indicators. A smaller ensemble is a prefix of a larger one.
+/// Each gets `predictors` of the P predictors without replacement, ⌈P/2⌉ if unset, and a category brings all
+/// its indicators. A smaller ensemble is a prefix of a larger one.
 pub fn draw(train: &TrainingSet, learners: usize, predictors: Option<usize>) -> Vec<Vec<usize>> {
     // A predictor that has no column would leave a learner with nothing to look at.
     let mut candidates: Vec<usize> = train.terms.iter().map(|term| term.predictor).collect();

@@ -1,5 +1,5 @@
-//! The columns that vary in the training rows. A constant one says nothing about the class, and
-//! would only make a covariance singular.
+//! Dropping constant columns, and standardising the others. A constant column says nothing about the class,
+//! and would only make a covariance singular.
 
 use std::borrow::Cow;
 
@@ -8,20 +8,23 @@ use serde::{Deserialize, Serialize};
 use crate::{Scaler, TrainingSet};
 use numeric::Matrix;
 
-/// Wilder values are brought in to here, so that their squares and sums stay finite.
-const FARTHEST: f64 = 1e30;
+/// Larger values are clipped to this, so that their squares and sums stay finite.
+const MAX_MAGNITUDE: f64 = 1e30;
 
+/// The columns that vary in the training rows, and how they are scaled.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Varying {
     /// Columns of [`TrainingSet::x`], ascending.
     pub columns: Vec<usize>,
-    /// For those columns. It changes nothing if the model does not standardise.
+    /// For those columns. It is the identity if the model does not standardise.
     pub scaler: Scaler,
 }
 
 impl Varying {
     /// Finds the varying columns, and returns the training rows as [`Self::apply`] gives them.
-    /// If none varies the first is kept, so that every model has a column. Only an LSTM can come with none.
+    ///
+    /// If none varies the first is kept, so that every model has a column. Only an LSTM can come with no
+    /// column at all.
     pub fn fit(train: &TrainingSet, standardise: bool) -> (Self, Cow<'_, Matrix>) {
         let mut columns: Vec<usize> = (0..train.x().columns()).filter(|&j| varies(train, j)).collect();
         if columns.is_empty() && train.x().columns() > 0 {
@@ -30,7 +33,7 @@ impl Varying {
         Self::of_columns(train, columns, standardise)
     }
 
-    /// The same for columns that the caller has chosen.
+    /// Does what [`Self::fit`] does, for columns that the caller has chosen.
     pub fn of_columns(
         train: &TrainingSet,
         columns: Vec<usize>,
@@ -44,23 +47,27 @@ impl Varying {
             (Scaler { means: vec![0.0; columns.len()], deviations: vec![1.0; columns.len()] }, train.x())
         };
         let varying = Self { columns, scaler };
-        let whole = varying.columns.len() == rows.columns();
-        let rows = if whole { Cow::Borrowed(rows) } else { Cow::Owned(varying.apply(train.x())) };
+        let keeps_all = varying.columns.len() == rows.columns();
+        let rows = if keeps_all { Cow::Borrowed(rows) } else { Cow::Owned(varying.apply(train.x())) };
         (varying, rows)
     }
 
+    /// Returns the kept columns of `x`, scaled and clipped.
     pub fn apply(&self, x: &Matrix) -> Matrix {
         let Scaler { means, deviations } = &self.scaler;
         let mut values = Vec::with_capacity(x.rows() * self.columns.len());
         for row in x.iter_rows() {
             let columns = self.columns.iter().zip(means).zip(deviations);
-            values.extend(columns.map(|((&j, mean), sd)| ((row[j] - mean) / sd).clamp(-FARTHEST, FARTHEST)));
+            values.extend(
+                columns.map(|((&j, mean), sd)| ((row[j] - mean) / sd).clamp(-MAX_MAGNITUDE, MAX_MAGNITUDE)),
+            );
         }
         Matrix::new(x.rows(), self.columns.len(), values)
     }
 }
 
-/// A column whose variance overflows is left out too: nothing finite can be learned from it.
+/// Whether a column takes more than one value. One whose variance overflows counts as constant, since nothing
+/// finite can be learned from it.
 pub(crate) fn varies(train: &TrainingSet, column: usize) -> bool {
     let (x, Scaler { means, deviations }) = (train.x(), train.scaler());
     (means[column] + deviations[column]).is_finite()

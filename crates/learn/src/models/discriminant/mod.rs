@@ -13,7 +13,7 @@ use crate::models::common::moments::Moments;
 use crate::models::common::subspace;
 use crate::models::common::varying::Varying;
 use crate::models::linear::solver::Linear;
-use crate::{Cache, Classifier, Inputs, Learner, Preset, Result, Scored, Shape, TrainingSet};
+use crate::{Cache, Classifier, Inputs, Learner, LearnerScores, Preset, Result, Shape, TrainingSet};
 use numeric::Matrix;
 use numeric::linalg;
 
@@ -29,6 +29,7 @@ pub struct Discriminant {
     pub predictors: Option<usize>,
 }
 
+/// Which covariances a discriminant estimates.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum CovarianceForm {
@@ -43,6 +44,7 @@ pub enum CovarianceForm {
     DiagonalQuadratic,
 }
 
+/// A fitted [`Discriminant`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct DiscriminantFit {
     varying: Varying,
@@ -52,14 +54,15 @@ pub struct DiscriminantFit {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 enum DecisionRule {
-    /// The learners' probabilities are averaged. A plain discriminant has one.
+    /// Linear scores for each learner, whose probabilities are averaged. A plain discriminant has one
+    /// learner.
     Linear(Vec<Linear>),
-    /// One for each class.
-    Quadratic(Vec<Normal>),
+    /// A normal distribution for each class.
+    Quadratic(Vec<ClassNormal>),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct Normal {
+struct ClassNormal {
     prior: f64,
     mean: Vec<f64>,
     covariance: Covariance,
@@ -151,11 +154,17 @@ impl Learner for Discriminant {
         Ok(self.fit_moments(train, varying, &Moments::new(&z, train)))
     }
 
-    fn fit_and_score(models: &[&Self], train: &TrainingSet, test: &Inputs, _: &Cache) -> Vec<Result<Scored>> {
+    /// All forms share the class means and the scatter about them.
+    fn fit_and_score(
+        models: &[&Self],
+        train: &TrainingSet,
+        test: &Inputs,
+        _: &Cache,
+    ) -> Vec<Result<LearnerScores>> {
         let (varying, z) = Varying::fit(train, true);
         let moments = Moments::new(&z, train);
         let fits = models.iter().map(|model| model.fit_moments(train, varying.clone(), &moments));
-        fits.map(|fit| Ok(Scored::of(&fit, test))).collect()
+        fits.map(|fit| Ok(LearnerScores::of(&fit, test))).collect()
     }
 }
 
@@ -167,60 +176,74 @@ impl Discriminant {
 
     fn fit_moments(&self, train: &TrainingSet, varying: Varying, moments: &Moments) -> DiscriminantFit {
         let priors = train.priors();
-        let all: Vec<usize> = (0..varying.columns.len()).collect();
         let rule = match self.form {
             CovarianceForm::Linear => {
-                let learner = |columns: &Vec<usize>| {
-                    linear(moments, &priors, columns, |means| solve_pooled(moments, columns, means))
-                };
+                let subspaces = self.subspaces(train, &varying);
                 DecisionRule::Linear(
-                    self.subspaces(train, &varying).unwrap_or(vec![all]).iter().map(learner).collect(),
+                    subspaces.iter().map(|columns| pooled_linear(moments, &priors, columns)).collect(),
                 )
             }
-            CovarianceForm::DiagonalLinear => {
-                let by_class = moments.squares();
-                let squares: Vec<f64> = all.iter().map(|&j| by_class.column(j).sum()).collect();
-                let covariance = Covariance::diagonal(&squares, moments.degrees());
-                DecisionRule::Linear(vec![linear(moments, &priors, &all, |means| covariance.solve(means))])
+            CovarianceForm::DiagonalLinear => DecisionRule::Linear(vec![diagonal_linear(moments, &priors)]),
+            CovarianceForm::Quadratic => {
+                quadratic(moments, &priors, |class| class_covariance(moments, class))
             }
-            CovarianceForm::Quadratic => quadratic(moments, &priors, |class, degrees| {
-                let residuals = moments.residuals_of(class);
-                if degrees < all.len() {
-                    Covariance::wide(residuals, degrees)
-                } else {
-                    Covariance::full(linalg::gram(residuals.transpose()), degrees)
-                }
-            }),
             CovarianceForm::DiagonalQuadratic => {
                 let squares = moments.squares();
-                quadratic(moments, &priors, |class, degrees| {
-                    Covariance::diagonal(squares.row(class), degrees)
+                quadratic(moments, &priors, |class| {
+                    Covariance::diagonal(squares.row(class), moments.counts[class] - 1)
                 })
             }
         };
         DiscriminantFit { varying, rule }
     }
 
-    /// Each learner's columns, numbered among those that vary.
-    fn subspaces(&self, train: &TrainingSet, varying: &Varying) -> Option<Vec<Vec<usize>>> {
+    /// Lists each learner's columns, numbered among those that vary. A plain discriminant has one learner
+    /// with all.
+    fn subspaces(&self, train: &TrainingSet, varying: &Varying) -> Vec<Vec<usize>> {
+        let Some(learners) = self.learners else { return vec![(0..varying.columns.len()).collect()] };
         let renumber = |columns: Vec<usize>| {
             columns.iter().filter_map(|j| varying.columns.binary_search(j).ok()).collect()
         };
-        Some(subspace::draw(train, self.learners?, self.predictors).into_iter().map(renumber).collect())
+        subspace::draw(train, learners, self.predictors).into_iter().map(renumber).collect()
     }
 }
 
-/// Σ⁻¹x, with Σ the within-class covariance of some columns. Every subspace cuts its own from one scatter matrix.
-fn solve_pooled(moments: &Moments, columns: &[usize], x: &Matrix) -> Matrix {
-    if moments.degrees() < columns.len() {
-        return Covariance::solve_wide(moments.residuals.take_columns(columns).view(), moments.degrees(), x);
-    }
-    let cell = |i: usize, j: usize| moments.scatter().row(columns[i])[columns[j]];
-    Covariance::full(Matrix::from_fn(columns.len(), columns.len(), cell), moments.degrees()).solve(x)
+/// Fits a linear discriminant to some columns. Every subspace takes its covariance from the one scatter
+/// matrix.
+fn pooled_linear(moments: &Moments, priors: &[f64], columns: &[usize]) -> Linear {
+    let degrees_of_freedom = moments.degrees_of_freedom();
+    linear_scores(moments, priors, columns, |means| {
+        if degrees_of_freedom < columns.len() {
+            return Covariance::solve_wide(
+                moments.residuals.take_columns(columns).view(),
+                degrees_of_freedom,
+                means,
+            );
+        }
+        let scatter = Matrix::from_fn(columns.len(), columns.len(), |i, j| {
+            moments.scatter().row(columns[i])[columns[j]]
+        });
+        Covariance::full(scatter, degrees_of_freedom).solve(means)
+    })
 }
 
-/// The score of class k is xᵀΣ⁻¹μₖ − ½μₖᵀΣ⁻¹μₖ + ln πₖ. Other columns get no weight.
-fn linear(moments: &Moments, priors: &[f64], columns: &[usize], solve: impl Fn(&Matrix) -> Matrix) -> Linear {
+/// Fits a linear discriminant with pooled variances and no correlations.
+fn diagonal_linear(moments: &Moments, priors: &[f64]) -> Linear {
+    let by_class = moments.squares();
+    let columns: Vec<usize> = (0..by_class.columns()).collect();
+    let squares: Vec<f64> = columns.iter().map(|&j| by_class.column(j).sum()).collect();
+    let covariance = Covariance::diagonal(&squares, moments.degrees_of_freedom());
+    linear_scores(moments, priors, &columns, |means| covariance.solve(means))
+}
+
+/// Returns the scores xᵀΣ⁻¹μₖ − ½μₖᵀΣ⁻¹μₖ + ln πₖ of the classes k, on some columns. The other columns get no
+/// weight. `solve` multiplies each of its rows by Σ⁻¹.
+fn linear_scores(
+    moments: &Moments,
+    priors: &[f64],
+    columns: &[usize],
+    solve: impl Fn(&Matrix) -> Matrix,
+) -> Linear {
     let means = moments.means.take_columns(columns);
     let solved = solve(&means);
     let mut weights = Matrix::zeros(priors.len(), moments.means.columns());
@@ -231,18 +254,25 @@ fn linear(moments: &Moments, priors: &[f64], columns: &[usize], solve: impl Fn(&
     Linear { weights, intercepts: (0..priors.len()).map(intercept).collect() }
 }
 
-/// `covariance` takes a class and its degrees of freedom.
-fn quadratic(
-    moments: &Moments,
-    priors: &[f64],
-    covariance: impl Fn(usize, usize) -> Covariance,
-) -> DecisionRule {
-    let normal = |class: usize| Normal {
+/// Gives each class a normal distribution, with the covariance that `covariance_of` estimates for it.
+fn quadratic(moments: &Moments, priors: &[f64], covariance_of: impl Fn(usize) -> Covariance) -> DecisionRule {
+    let normal = |class: usize| ClassNormal {
         prior: priors[class],
         mean: moments.means.row(class).to_vec(),
-        covariance: covariance(class, moments.counts[class] - 1),
+        covariance: covariance_of(class),
     };
     DecisionRule::Quadratic((0..priors.len()).map(normal).collect())
+}
+
+/// Estimates the full covariance of one class.
+fn class_covariance(moments: &Moments, class: usize) -> Covariance {
+    let residuals = moments.residuals_of(class);
+    let degrees_of_freedom = moments.counts[class] - 1;
+    if degrees_of_freedom < residuals.ncols() {
+        Covariance::wide(residuals, degrees_of_freedom)
+    } else {
+        Covariance::full(linalg::gram(residuals.transpose()), degrees_of_freedom)
+    }
 }
 
 impl Classifier for DiscriminantFit {
@@ -254,7 +284,7 @@ impl Classifier for DiscriminantFit {
                 for learner in learners {
                     linalg::add_scaled(mean.values_mut(), 1.0, learner.probabilities(&z).values());
                 }
-                mean.values_mut().iter_mut().for_each(|sum| *sum /= learners.len() as f64);
+                mean.divide_by(learners.len() as f64);
                 mean
             }
             DecisionRule::Quadratic(classes) => {
@@ -267,14 +297,18 @@ impl Classifier for DiscriminantFit {
     }
 }
 
-impl Normal {
-    /// ln π − ½ ln det Σ − ½(x − μ)ᵀΣ⁻¹(x − μ) for each row x.
+impl ClassNormal {
+    /// Returns ln π − ½ ln det Σ − ½(x − μ)ᵀΣ⁻¹(x − μ) for each row x.
     fn log_joint(&self, z: &Matrix) -> Vec<f64> {
         let mut centred = z.clone();
         for row in centred.iter_rows_mut() {
             row.iter_mut().zip(&self.mean).for_each(|(x, mean)| *x -= mean);
         }
-        let peak = libm::log(self.prior) - 0.5 * self.covariance.log_determinant;
-        self.covariance.distances(&centred).into_iter().map(|distance| peak - 0.5 * distance).collect()
+        let at_mean = libm::log(self.prior) - 0.5 * self.covariance.log_determinant;
+        self.covariance
+            .squared_distances(&centred)
+            .into_iter()
+            .map(|distance| at_mean - 0.5 * distance)
+            .collect()
     }
 }

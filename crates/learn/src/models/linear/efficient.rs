@@ -1,4 +1,5 @@
-//! Penalised linear models that are solved for their coefficients, in time linear in the rows.
+//! Penalised linear classifiers, MATLAB's "efficient" models. They are solved for their coefficients, in time
+//! linear in the rows.
 
 use crate::search_space::Dimension;
 use crate::{DefaultSearch, FamilyFacts, FamilyRole};
@@ -15,9 +16,9 @@ use numeric::Matrix;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Efficient {
-    /// What a wrong or unsure answer costs.
+    /// The loss that is minimised.
     pub loss: Loss,
-    /// What large coefficients cost.
+    /// The penalty on the coefficients.
     pub penalty: Penalty,
     /// The strength of the penalty, beside the mean loss. 1/n if unset.
     pub lambda: Option<f64>,
@@ -42,10 +43,12 @@ impl Default for Efficient {
     }
 }
 
+/// A fitted [`Efficient`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct EfficientFit {
     varying: Varying,
-    machines: BinaryModels,
+    #[serde(rename = "machines")]
+    models: BinaryModels,
 }
 
 impl Learner for Efficient {
@@ -118,7 +121,7 @@ impl Learner for Efficient {
 
     fn fit(&self, train: &TrainingSet) -> Result<EfficientFit> {
         let (varying, z) = Varying::fit(train, self.standardise);
-        Ok(EfficientFit { machines: BinaryModels::fit(&z, train, self.solver(), self.coding), varying })
+        Ok(EfficientFit { models: BinaryModels::fit(&z, train, self.solver(), self.coding), varying })
     }
 }
 
@@ -141,10 +144,10 @@ impl Efficient {
 
 impl Classifier for EfficientFit {
     fn scores(&self, inputs: &Inputs) -> Matrix {
-        self.machines.scores(&self.varying.apply(&inputs.dense))
+        self.models.scores(&self.varying.apply(&inputs.dense))
     }
 
     fn unconverged(&self) -> Option<String> {
-        self.machines.unconverged.map(solver::stopped_early)
+        self.models.unconverged.map(solver::iteration_limit_message)
     }
 }

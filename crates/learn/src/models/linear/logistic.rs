@@ -5,7 +5,7 @@ use crate::{DefaultSearch, FamilyFacts, FamilyRole};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::error::require;
+use crate::error::{require, require_positive};
 use crate::models::common::multiclass::Sample;
 use crate::models::common::varying::Varying;
 use crate::models::linear::solver::{self, Linear, Loss, Penalty, Solution, Solver};
@@ -13,9 +13,10 @@ use crate::{Classifier, Inputs, Learner, Preset, Result, Shape, TrainingSet};
 use numeric::Matrix;
 use numeric::linalg;
 
-/// "No penalty". Where the classes separate, or columns are collinear, the likelihood has no single
-/// maximum; this trace of a ridge picks one, and elsewhere moves a coefficient by about a millionth.
-const UNPENALISED: f64 = 1e6;
+/// The C that stands for no penalty. Where the classes separate, or columns are collinear, the likelihood has
+/// no single maximum. This trace of a ridge picks one, and elsewhere moves a coefficient by about a
+/// millionth.
+const UNPENALISED_C: f64 = 1e6;
 
 /// Logistic regression.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -35,12 +36,14 @@ impl Default for Logistic {
     }
 }
 
+/// A fitted [`Logistic`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LogisticFit {
     /// How many columns the training rows had.
     columns: usize,
     varying: Varying,
     linear: Linear,
+    /// The gradient's largest entry, if the iterations ran out.
     unconverged: Option<f64>,
 }
 
@@ -78,7 +81,7 @@ impl Learner for Logistic {
     }
 
     fn check(&self) -> Result<()> {
-        require(self.c.is_none_or(|c| c.is_finite() && c > 0.0), "c must be a number above 0")?;
+        self.c.map_or(Ok(()), |c| require_positive("c", c))?;
         require(self.max_iterations > 0, "max_iterations must be at least 1")
     }
 
@@ -92,7 +95,7 @@ impl Learner for Logistic {
 
     fn cost(&self, shape: Shape) -> f64 {
         let (n, p) = (shape.rows as f64, shape.columns as f64);
-        let outputs = crate::models::common::cross_entropy::outputs(shape.classes) as f64;
+        let outputs = shape.outputs() as f64;
         1e-8 * n * p + 8e-9 * n * (p.min(2.0 * n) + 15.0) * (outputs + 2.0)
     }
 
@@ -105,7 +108,7 @@ impl Learner for Logistic {
         let solver = Solver {
             loss: Loss::Logistic,
             penalty: Penalty::Ridge,
-            lambda: Some(1.0 / (self.c.unwrap_or(UNPENALISED) * train.rows() as f64)),
+            lambda: Some(1.0 / (self.c.unwrap_or(UNPENALISED_C) * train.rows() as f64)),
             max_iterations: self.max_iterations,
         };
         let Solution { linear, unconverged } = solver.solve(&z, &Sample::all(train));
@@ -120,8 +123,8 @@ impl Logistic {
 }
 
 impl LogisticFit {
-    /// The coefficients of the columns of [`Inputs::dense`], in their own units. Two classes have one row,
-    /// the log-odds of the second. More have a row each, and their differences are log-odds.
+    /// Returns the coefficients of the columns of [`Inputs::dense`], in those columns' own units. Two classes
+    /// have one row, the log-odds of the second. More have a row each, and their differences are log-odds.
     pub fn coefficients(&self) -> Linear {
         let Varying { columns, scaler } = &self.varying;
         let mut weights = Matrix::zeros(self.linear.intercepts.len(), self.columns);
@@ -141,6 +144,6 @@ impl Classifier for LogisticFit {
     }
 
     fn unconverged(&self) -> Option<String> {
-        self.unconverged.map(solver::stopped_early)
+        self.unconverged.map(solver::iteration_limit_message)
     }
 }

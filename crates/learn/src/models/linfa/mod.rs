@@ -1,7 +1,7 @@
 //! The classifiers of the linfa crates, as models of ours.
 //!
-//! linfa does the training. What it learned is copied out into plain fields, which can be saved and which score the
-//! same on every run. Its tree and its SVM are trained for each pair of classes.
+//! linfa does the training. What it learned is copied out into plain fields, which can be saved and which
+//! score the same on every run. Its tree and its SVM are trained for each pair of classes.
 
 mod bayes;
 mod convert;
@@ -158,8 +158,8 @@ impl Learner for Linfa {
 
     fn fit(&self, train: &TrainingSet) -> Result<LinfaFit> {
         let (varying, z) = Varying::fit(train, self.algorithm == LinfaAlgorithm::Svm);
-        let mut problems = MulticlassCoding::OneVsOne.contests(train.classes);
-        let samples = problems.iter().map(|&problem| Sample::of_contest(train, problem));
+        let mut problems = MulticlassCoding::OneVsOne.problems(train.classes);
+        let samples = problems.iter().map(|&problem| Sample::of_problem(train, problem));
         let models = match self.algorithm {
             LinfaAlgorithm::Tree => {
                 let trees = samples.map(|sample| LinfaTree::fit(&z, &sample, self.max_depth));
@@ -202,7 +202,7 @@ impl LinfaFit {
         let mut probabilities = Matrix::zeros(z.rows(), self.classes);
         for (probabilities, row) in probabilities.iter_rows_mut().zip(z.iter_rows()) {
             let margins = trees.iter().map(|tree| tree.margin(row));
-            for (class, margin) in multiclass::sides(&self.problems, margins) {
+            for (class, margin) in multiclass::margins_by_class(&self.problems, margins) {
                 probabilities[class] += (1.0 + margin) / (2 * trees.len()) as f64;
             }
         }

@@ -1,8 +1,8 @@
 //! linfa's decision tree, made repeatable.
 //!
-//! linfa keeps class totals in a hash map, whose order differs from run to run. With two classes that cannot change a
-//! split, since a + b = b + a. It does decide tied leaves, and through them which leaves are merged. So only the
-//! splits are copied, and the leaves are worked out here.
+//! linfa keeps class totals in a hash map, whose order differs from run to run. With two classes that cannot
+//! change a split, since a + b = b + a. It does decide tied leaves, and through them which leaves are merged.
+//! So only the splits are copied, and the leaves are worked out here.
 
 use linfa::DatasetBase;
 use linfa::traits::Fit;
@@ -16,8 +16,8 @@ use super::convert::linfa_error;
 use crate::Result;
 use crate::models::common::multiclass::Sample;
 
-/// Weights are rounded to multiples of this. linfa adds them in single precision, where such multiples add exactly,
-/// so its ties are ours.
+/// Weights are rounded to multiples of this. linfa adds them in single precision, where such multiples add
+/// exactly, so its ties are ours.
 const WEIGHT_STEP: f64 = 1.0 / 16.0;
 
 /// A copy of linfa's tree for two classes.
@@ -127,7 +127,8 @@ impl TreeCopier<'_> {
 
         let children = [self.copy_node(left, left_rows), self.copy_node(right, right_rows)];
         match children.map(|child| self.nodes[child]) {
-            // Two leaves are merged unless they favour different classes, so a tie always counts as agreement.
+            // Two leaves are merged unless they favour different classes, so a tie always counts as
+            // agreement.
             [LinfaNode::Leaf(a), LinfaNode::Leaf(b)] if (a[1] - a[0]) * (b[1] - b[0]) >= 0.0 => {
                 self.nodes.truncate(children[0]);
                 LinfaNode::Leaf([a[0] + b[0], a[1] + b[1]])

@@ -1,14 +1,15 @@
-//! The ten metrics. Each is a plain distance between rows that have first been mapped.
+//! The distance metrics. Each is a plain distance between rows that have first been mapped.
 
 use std::borrow::Cow;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Scaler, Term};
+use crate::Scaler;
 use numeric::Matrix;
 use numeric::linalg;
 
+/// How the distance between two rows is measured.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum DistanceMetric {
@@ -42,6 +43,7 @@ pub(super) enum Distance {
     Jaccard,
 }
 
+/// The p-norm of the difference between two rows.
 #[derive(Clone, Copy)]
 pub(super) enum Norm {
     CityBlock,
@@ -64,6 +66,7 @@ impl DistanceMetric {
         Self::Jaccard,
     ];
 
+    /// The distance that is measured between mapped rows.
     pub(super) fn distance(self) -> Distance {
         match self {
             Self::CityBlock => Distance::Norm(Norm::CityBlock),
@@ -71,11 +74,13 @@ impl DistanceMetric {
             Self::Cubic => Distance::Norm(Norm::Cubic),
             Self::Hamming => Distance::Hamming,
             Self::Jaccard => Distance::Jaccard,
-            _ => Distance::Norm(Norm::Euclidean),
+            Self::Euclidean | Self::Mahalanobis | Self::Cosine | Self::Correlation | Self::Spearman => {
+                Distance::Norm(Norm::Euclidean)
+            }
         }
     }
 
-    /// The metric is proportional to this root of [`Distance::between`].
+    /// Takes the root that [`Distance::between`] leaves out. The result is in proportion to the metric.
     pub(super) fn root(self, power: f64) -> f64 {
         match self {
             Self::Euclidean | Self::Mahalanobis => power.sqrt(),
@@ -84,36 +89,38 @@ impl DistanceMetric {
         }
     }
 
-    /// The part of the mapping that is not learned. For unit vectors, ‖a − b‖² = 2(1 − cos).
+    /// Applies the part of the mapping that is not learned. The angular metrics make each row a unit vector,
+    /// since then ‖a − b‖² = 2(1 − cos). The others leave the rows as they are.
     pub(super) fn map(self, x: Cow<Matrix>) -> Cow<Matrix> {
         let prepare: fn(&mut [f64]) = match self {
             Self::Cosine => |_| (),
             Self::Correlation => centre,
             Self::Spearman => |row| {
-                rank(row);
+                replace_by_ranks(row);
                 centre(row);
             },
             _ => return x,
         };
-        let mut units = Matrix::zeros(x.rows(), x.columns() + 1);
-        for (unit, row) in units.iter_rows_mut().zip(x.iter_rows()) {
-            let (spare, unit) = unit.split_last_mut().expect("there is a spare column");
+        let mut unit_vectors = Matrix::zeros(x.rows(), x.columns() + 1);
+        for (unit, row) in unit_vectors.iter_rows_mut().zip(x.iter_rows()) {
+            let (extra, unit) = unit.split_last_mut().expect("there is an extra column");
             unit.copy_from_slice(row);
             prepare(unit);
             let length = unit.iter().map(|x| x * x).sum::<f64>().sqrt();
             if length > 0.0 {
                 unit.iter_mut().for_each(|x| *x /= length);
             } else {
-                // A row with no direction is at right angles to all that have one.
-                *spare = 1.0;
+                // A row with no direction points along the extra column, at right angles to all that have
+                // one.
+                *extra = 1.0;
             }
         }
-        Cow::Owned(units)
+        Cow::Owned(unit_vectors)
     }
 }
 
 impl Distance {
-    /// The distance, or for a norm the sum that it is the root of.
+    /// Returns the distance between two rows. For a norm it is the sum of powers, without the root.
     pub fn between(self, a: &[f64], b: &[f64]) -> f64 {
         let differing = || a.iter().zip(b).filter(|(a, b)| a != b).count() as f64;
         match self {
@@ -128,7 +135,7 @@ impl Distance {
 }
 
 impl Norm {
-    /// Σ|xᵢ|ᵖ, or the largest |xᵢ|.
+    /// Returns Σ|xᵢ|ᵖ, or the largest |xᵢ|.
     pub fn of(self, values: impl Iterator<Item = f64>) -> f64 {
         match self {
             Self::CityBlock => values.map(f64::abs).sum(),
@@ -138,6 +145,7 @@ impl Norm {
         }
     }
 
+    /// The power of the distance that [`Self::of`] returns.
     pub fn exponent(self) -> i32 {
         match self {
             Self::CityBlock | Self::Chebyshev => 1,
@@ -147,15 +155,15 @@ impl Norm {
     }
 }
 
-/// Taking out the first value beforehand leaves a constant row exactly zero.
+/// Subtracts a row's mean. Subtracting its first value beforehand leaves a constant row exactly zero.
 fn centre(row: &mut [f64]) {
     let first = row[0];
     let mean = row.iter().map(|x| x - first).sum::<f64>() / row.len() as f64;
     row.iter_mut().for_each(|x| *x = *x - first - mean);
 }
 
-/// Equal values share the mean of their ranks.
-fn rank(row: &mut [f64]) {
+/// Replaces each value by its rank within the row. Equal values share the mean of their ranks.
+fn replace_by_ranks(row: &mut [f64]) {
     let mut sorted = row.to_vec();
     sorted.sort_unstable_by(f64::total_cmp);
     for x in row {
@@ -164,12 +172,11 @@ fn rank(row: &mut [f64]) {
     }
 }
 
-/// Axes, one in each row, along which `x` has equal variances and no correlation. Directions in which
+/// Returns axes, one in each row, along which `x` has equal variances and no correlation. Directions in which
 /// it does not vary get no weight, as with a pseudo-inverse.
 pub(super) fn whitening_axes(x: &Matrix) -> Matrix {
     // Correlations, not covariances, so that what counts as no variance does not depend on units.
-    let numbers: Vec<Term> = (0..x.columns()).map(|predictor| Term { predictor, level: None }).collect();
-    let scaler = Scaler::fit(x, &numbers);
+    let scaler = Scaler::fit_numbers(x);
     let (variances, mut axes) = linalg::symmetric_eigen(&linalg::gram(scaler.apply(x).view().transpose()));
     for (axis, &variance) in axes.iter_rows_mut().zip(&variances) {
         let weight = if variance > 1e-10 * variances[0] { variance.sqrt().recip() } else { 0.0 };

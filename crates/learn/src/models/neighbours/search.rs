@@ -1,14 +1,15 @@
-//! Exact nearest neighbours. Equal rows are searched as one point, and equal queries once.
+//! The exact search for nearest neighbours. Equal rows are searched as one point, and equal queries once.
 
-use rayon::prelude::*;
-
-use super::metric::Distance;
-use super::packet::{LocatedQuery, Packet};
-use super::tree::KdTree;
-use crate::data::distinct::Distinct;
 use numeric::Matrix;
 use numeric::panel::LANES;
+use rayon::prelude::*;
 
+use super::kd_tree::KdTree;
+use super::metric::{Distance, Norm};
+use super::panel_search::{LocatedQuery, PanelSearch};
+use crate::data::distinct::Distinct;
+
+/// A training row, and its distance from a query.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Neighbour {
     pub row: u32,
@@ -17,9 +18,10 @@ pub(super) struct Neighbour {
 }
 
 impl Neighbour {
+    /// Returns a key that sorts by distance. Distances are not negative, so their bits are in their order.
+    ///
     /// Equal distances go to the earlier row, so a shorter list is always a prefix of a longer one.
-    /// Distances are not negative, so their bits are in their order.
-    fn rank(&self) -> u128 {
+    fn sort_key(&self) -> u128 {
         u128::from(self.distance.abs().to_bits()) << 32 | u128::from(self.row)
     }
 }
@@ -32,102 +34,136 @@ pub(super) struct NeighbourSearch<'a> {
     pub k: usize,
 }
 
+/// A k-d tree of the distinct rows, with the distinct queries in its coordinates.
+struct TreeIndex {
+    tree: KdTree,
+    norm: Norm,
+    queries: Vec<f32>,
+}
+
+/// What one thread reuses from query to query.
+struct SearchBuffers<'a> {
+    /// Unset where there is no tree, and every point is measured.
+    shortlists: Option<PanelSearch<'a>>,
+    candidates: Vec<Neighbour>,
+    neighbours: Vec<Neighbour>,
+}
+
 impl NeighbourSearch<'_> {
-    /// `width` values for each query in turn, which `summarise` makes from its neighbours, nearest
-    /// first. The lists are never all in memory.
-    pub fn summarise<T: Copy + Default + Send>(
+    /// Returns `width` values for each query in turn, which `write` makes from its neighbours, nearest first.
+    /// The lists of neighbours are never all in memory.
+    pub fn map_neighbours<T: Copy + Default + Send>(
         &self,
         width: usize,
-        summarise: impl Fn(&[Neighbour], &mut [T]) + Sync,
+        write: impl Fn(&[Neighbour], &mut [T]) + Sync,
     ) -> Vec<T> {
         let points = DistinctRows::new(self.rows);
         let distinct = Distinct::rows(self.queries);
-        let tree = match self.distance {
-            Distance::Norm(norm) if points.firsts.len() > self.k => {
-                Some((KdTree::new(self.rows, &points.firsts), norm))
-            }
-            _ => None,
+        let index = self.build_index(&points, &distinct.first_rows);
+
+        // Sorted by their leaves, the queries of one panel lie close together.
+        let locate = |query: u32| LocatedQuery {
+            leaf: index.as_ref().map_or(0, |index| index.leaf_of(query)),
+            index: query,
         };
-        let values =
-            tree.as_ref().map_or_else(Vec::new, |(tree, _)| tree.narrow(self.queries, &distinct.firsts));
-        let home = |index: u32| {
-            tree.as_ref().map_or(0, |(tree, _)| tree.home(&values[index as usize * tree.columns()..]))
-        };
-        let mut queries: Vec<LocatedQuery> = (0..distinct.firsts.len() as u32)
-            .map(|index| LocatedQuery { home: home(index), index })
-            .collect();
+        let mut queries: Vec<LocatedQuery> = (0..distinct.first_rows.len() as u32).map(locate).collect();
         queries.sort_unstable();
 
-        let mut summaries = vec![T::default(); queries.len() * width];
-        let packets = queries.par_chunks(LANES).zip(summaries.par_chunks_mut(LANES * width));
-        let scratch = || {
-            (
-                tree.as_ref().map(|(tree, norm)| Packet::new(tree, *norm, self.k, &values)),
-                Vec::new(),
-                Vec::new(),
-            )
+        let mut outputs = vec![T::default(); queries.len() * width];
+        let panels = queries.par_chunks(LANES).zip(outputs.par_chunks_mut(LANES * width));
+        let new_buffers = || SearchBuffers {
+            shortlists: index
+                .as_ref()
+                .map(|index| PanelSearch::new(&index.tree, index.norm, self.k, &index.queries)),
+            candidates: Vec::new(),
+            neighbours: Vec::new(),
         };
-        packets.with_min_len(4).for_each_init(
-            scratch,
-            |(packet, nearest, neighbours), (queries, summaries)| {
-                packet.iter_mut().for_each(|packet| packet.search(queries));
-                for (lane, (query, summary)) in queries.iter().zip(summaries.chunks_mut(width)).enumerate() {
-                    let query = self.queries.row(distinct.firsts[query.index as usize] as usize);
-                    let measure = |point: u32| {
-                        let row = points.firsts[point as usize];
-                        Neighbour { row, distance: self.distance.between(query, self.rows.row(row as usize)) }
-                    };
-                    nearest.clear();
-                    match packet {
-                        Some(packet) => nearest.extend(packet.shortlist(lane).map(measure)),
-                        None => nearest.extend((0..points.firsts.len() as u32).map(measure)),
-                    }
-                    points.expand(nearest, self.k, neighbours);
-                    summarise(neighbours, summary);
-                }
-            },
-        );
+        panels.with_min_len(4).for_each_init(new_buffers, |buffers, (queries, outputs)| {
+            if let Some(shortlists) = &mut buffers.shortlists {
+                shortlists.search(queries);
+            }
+            for (lane, (query, output)) in queries.iter().zip(outputs.chunks_mut(width)).enumerate() {
+                let query = self.queries.row(distinct.first_rows[query.index as usize] as usize);
+                self.find_neighbours(query, lane, &points, buffers);
+                write(&buffers.neighbours, output);
+            }
+        });
 
-        let mut places = vec![0; queries.len()];
-        queries.iter().zip(0..).for_each(|(query, place)| places[query.index as usize] = place);
-        let summary = |&group: &u32| &summaries[places[group as usize] * width..][..width];
-        distinct.group_of.iter().map(summary).collect::<Vec<_>>().concat()
+        let mut positions = vec![0; queries.len()];
+        queries.iter().enumerate().for_each(|(position, query)| positions[query.index as usize] = position);
+        let output_of = |&query: &u32| &outputs[positions[query as usize] * width..][..width];
+        distinct.group_of.iter().map(output_of).collect::<Vec<_>>().concat()
+    }
+
+    /// Builds a tree, unless the distance is no norm or every point is a neighbour anyway.
+    fn build_index(&self, points: &DistinctRows, query_rows: &[u32]) -> Option<TreeIndex> {
+        let Distance::Norm(norm) = self.distance else { return None };
+        (points.first_rows.len() > self.k).then(|| {
+            let tree = KdTree::new(self.rows, &points.first_rows);
+            TreeIndex { queries: tree.coordinates(self.queries, query_rows), tree, norm }
+        })
+    }
+
+    /// Measures the shortlist of the query in `lane` in double precision, and leaves its neighbours in the
+    /// buffers.
+    fn find_neighbours(
+        &self,
+        query: &[f64],
+        lane: usize,
+        points: &DistinctRows,
+        buffers: &mut SearchBuffers,
+    ) {
+        let measure = |point: u32| {
+            let row = points.first_rows[point as usize];
+            Neighbour { row, distance: self.distance.between(query, self.rows.row(row as usize)) }
+        };
+        buffers.candidates.clear();
+        match &buffers.shortlists {
+            Some(shortlists) => buffers.candidates.extend(shortlists.shortlist(lane).map(measure)),
+            None => buffers.candidates.extend((0..points.first_rows.len() as u32).map(measure)),
+        }
+        points.nearest_rows(&mut buffers.candidates, self.k, &mut buffers.neighbours);
     }
 }
 
-/// The distinct rows. A point goes by its first row.
+impl TreeIndex {
+    fn leaf_of(&self, query: u32) -> u32 {
+        self.tree.leaf_of(&self.queries[query as usize * self.tree.columns()..])
+    }
+}
+
+/// The distinct rows, or *points*. A point goes by the first row that has it.
 struct DistinctRows {
-    firsts: Vec<u32>,
-    /// For each row, the next that equals it, or 0.
-    next: Vec<u32>,
+    first_rows: Vec<u32>,
+    /// For each row, the next that equals it, or 0 if there is none.
+    next_equal: Vec<u32>,
 }
 
 impl DistinctRows {
     fn new(rows: &Matrix) -> Self {
-        let Distinct { firsts, group_of } = Distinct::rows(rows);
-        let (mut next, mut latest) = (vec![0; rows.rows()], vec![0; firsts.len()]);
+        let Distinct { first_rows, group_of } = Distinct::rows(rows);
+        let mut next_equal = vec![0; rows.rows()];
+        let mut last_seen = vec![0; first_rows.len()];
         for (row, &group) in group_of.iter().enumerate().rev() {
-            next[row] = std::mem::replace(&mut latest[group as usize], row as u32);
+            next_equal[row] = std::mem::replace(&mut last_seen[group as usize], row as u32);
         }
-        Self { firsts, next }
+        Self { first_rows, next_equal }
     }
 
-    /// Leaves in `neighbours` the first `k` rows of the `nearest` points.
-    fn expand(&self, nearest: &mut Vec<Neighbour>, k: usize, neighbours: &mut Vec<Neighbour>) {
+    /// Leaves in `neighbours` the `k` nearest rows of the `candidates`, which are points.
+    fn nearest_rows(&self, candidates: &mut Vec<Neighbour>, k: usize, neighbours: &mut Vec<Neighbour>) {
         // A point that comes after k others has no row that comes before theirs.
-        if nearest.len() > k {
-            nearest.select_nth_unstable_by_key(k, Neighbour::rank);
-            nearest.truncate(k);
+        if candidates.len() > k {
+            candidates.select_nth_unstable_by_key(k, Neighbour::sort_key);
+            candidates.truncate(k);
         }
-        nearest.sort_unstable_by_key(Neighbour::rank);
+        candidates.sort_unstable_by_key(Neighbour::sort_key);
         neighbours.clear();
-        for tied in nearest.chunk_by(|a, b| a.distance == b.distance) {
+        for tied in candidates.chunk_by(|a, b| a.distance == b.distance) {
             let start = neighbours.len();
             for &Neighbour { row, distance } in tied {
-                let rows = std::iter::successors(Some(row), |&row| {
-                    Some(self.next[row as usize]).filter(|&next| next != 0)
-                });
-                neighbours.extend(rows.take(k - start).map(|row| Neighbour { row, distance }));
+                neighbours
+                    .extend(self.rows_equal_to(row).take(k - start).map(|row| Neighbour { row, distance }));
             }
             if tied.len() > 1 {
                 neighbours[start..].sort_unstable_by_key(|neighbour| neighbour.row);
@@ -137,4 +173,19 @@ impl DistinctRows {
             }
         }
     }
+
+    /// Iterates over the rows of a point, from its first.
+    fn rows_equal_to(&self, first_row: u32) -> impl Iterator<Item = u32> {
+        std::iter::successors(Some(first_row), |&row| {
+            Some(self.next_equal[row as usize]).filter(|&next| next != 0)
+        })
+    }
+}
+
+/// Estimates the seconds to find the neighbours of a quarter as many queries as there are rows.
+pub(super) fn search_cost(rows: usize, columns: usize, k: usize) -> f64 {
+    let (rows, columns, k) = (rows as f64, columns as f64, k.min(rows) as f64);
+    // The tree leaves about this many rows to measure, which in many columns is all of them.
+    let measured = rows.min((100.0 + 10.0 * k) * 1.4_f64.powf(columns));
+    rows * (1e-7 + 5e-9 * columns) + rows / 4.0 * (3e-11 * measured * (columns + 4.0) + 1e-7 * k)
 }

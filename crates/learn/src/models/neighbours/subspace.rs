@@ -5,9 +5,12 @@ use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{DistanceMetric, Voters, Weighting, search_cost};
+use super::metric::DistanceMetric;
+use super::search::search_cost;
+use super::vote::{Voters, VotingRule, Weighting};
 use crate::data::distinct::Distinct;
 use crate::error::require;
+use crate::grouping::take;
 use crate::models::common::subspace;
 use crate::{Classifier, Inputs, Learner, Preset, Result, Shape, TrainingSet};
 use numeric::Matrix;
@@ -24,6 +27,7 @@ pub struct SubspaceKnn {
     pub k: usize,
 }
 
+/// A fitted [`SubspaceKnn`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SubspaceKnnFit {
     k: usize,
@@ -89,14 +93,14 @@ impl Learner for SubspaceKnn {
         self.check()?;
         // Only the first k of some equal rows can ever be neighbours.
         let distinct = Distinct::rows(train.x());
-        let mut seen = vec![0; distinct.firsts.len()];
+        let mut seen = vec![0; distinct.first_rows.len()];
         let mut kept: Vec<u32> = (0..train.rows() as u32).collect();
         kept.retain(|&row| {
             let seen = &mut seen[distinct.group_of[row as usize] as usize];
             *seen += 1;
             *seen <= self.k
         });
-        let labels = kept.iter().map(|&row| train.labels[row as usize]).collect();
+        let labels = take(&train.labels, &kept);
         Ok(SubspaceKnnFit {
             k: self.k,
             subspaces: subspace::draw(train, self.learners, self.predictors),
@@ -109,33 +113,33 @@ impl Learner for SubspaceKnn {
 impl Classifier for SubspaceKnnFit {
     fn scores(&self, inputs: &Inputs) -> Matrix {
         let distinct = Distinct::rows(&inputs.dense);
-        let queries = inputs.dense.take_rows(&distinct.firsts);
-        // With few predictors, several learners draw the same ones.
+        let queries = inputs.dense.take_rows(&distinct.first_rows);
+        // With few predictors several learners draw the same ones, and then the first votes for them all.
         let subspaces = Distinct::keys(self.subspaces.iter());
-        let poll = |&(learner, _): &(u32, u32)| {
-            let columns = &self.subspaces[learner as usize];
-            let polls = [(self.k, Weighting::Equal)];
-            self.voters.poll(
-                &self.rows.take_columns(columns),
-                &queries.take_columns(columns),
-                DistanceMetric::Euclidean,
-                &polls,
-            )
-        };
-        let draws: Vec<(u32, u32)> = subspaces.firsts.iter().copied().zip(subspaces.counts()).collect();
+        let copies = subspaces.counts();
+
+        // Taking a few learners at a time bounds the memory. Their votes are added in order whatever their
+        // number.
+        let at_once = 4 * rayon::current_num_threads();
         let mut totals = Matrix::zeros(queries.rows(), self.voters.class_weights.len());
-        // A few at a time bounds the memory; they are added in order whatever their number.
-        for draws in draws.chunks(4 * rayon::current_num_threads()) {
-            let votes: Vec<Matrix> = draws.par_iter().map(poll).collect();
-            for (shares, &(_, count)) in votes.iter().zip(draws) {
-                totals
-                    .values_mut()
-                    .iter_mut()
-                    .zip(shares.values())
-                    .for_each(|(total, share)| *total += f64::from(count) * share);
+        for (learners, copies) in subspaces.first_rows.chunks(at_once).zip(copies.chunks(at_once)) {
+            let votes: Vec<Matrix> =
+                learners.par_iter().map(|&learner| self.vote(learner, &queries)).collect();
+            for (shares, &copies) in votes.iter().zip(copies) {
+                numeric::linalg::add_scaled(totals.values_mut(), f64::from(copies), shares.values());
             }
         }
-        totals.values_mut().iter_mut().for_each(|total| *total /= self.subspaces.len() as f64);
+        totals.divide_by(self.subspaces.len() as f64);
         totals.take_rows(&distinct.group_of)
+    }
+}
+
+impl SubspaceKnnFit {
+    /// Returns one learner's class shares for each query.
+    fn vote(&self, learner: u32, queries: &Matrix) -> Matrix {
+        let columns = &self.subspaces[learner as usize];
+        let (rows, queries) = (self.rows.take_columns(columns), queries.take_columns(columns));
+        let rule = VotingRule { k: self.k, weighting: Weighting::Equal };
+        self.voters.search_and_vote(&rows, &queries, DistanceMetric::Euclidean, &[rule])
     }
 }

@@ -3,10 +3,13 @@ use std::collections::BTreeMap;
 use rand::RngExt;
 
 use super::metric::{Distance, Norm};
+use super::search::NeighbourSearch;
 use super::*;
 use crate::Seed;
 use crate::testing::assert_same_at_every_level;
 use crate::testing::{table, tied};
+use crate::{Cache, Classifier, Learner, LearnerScores, TrainingSet};
+use numeric::Matrix;
 
 const DISTANCES: [Distance; 6] = [
     Distance::Norm(Norm::CityBlock),
@@ -32,7 +35,7 @@ fn train(rows: &[[f64; 2]], labels: &[u32]) -> TrainingSet {
 /// The plain twin of a search: measure every row, and sort them stably.
 fn all_by_distance(rows: &Matrix, query: &[f64], distance: Distance) -> Vec<f64> {
     let mut all: Vec<_> = rows.iter_rows().map(|row| distance.between(query, row)).zip(0..).collect();
-    all.sort_by(|a, b| a.0.total_cmp(&b.0));
+    all.sort_by(|(a, _), (b, _)| a.total_cmp(b));
     all.into_iter().map(|(_, row): (_, u32)| f64::from(row)).collect()
 }
 
@@ -40,10 +43,13 @@ fn assert_exact(rows: &Matrix, queries: &Matrix) {
     for distance in DISTANCES {
         let plain: Vec<_> = queries.iter_rows().map(|query| all_by_distance(rows, query, distance)).collect();
         for k in [1, 2, 10, 150].map(|k| k.min(rows.rows())) {
-            let found = NeighbourSearch { rows, queries, distance, k }.summarise(k, |neighbours, list| {
-                assert_eq!(neighbours.len(), k);
-                list.iter_mut().zip(neighbours).for_each(|(row, neighbour)| *row = f64::from(neighbour.row));
-            });
+            let found =
+                NeighbourSearch { rows, queries, distance, k }.map_neighbours(k, |neighbours, list| {
+                    assert_eq!(neighbours.len(), k);
+                    list.iter_mut()
+                        .zip(neighbours)
+                        .for_each(|(row, neighbour)| *row = f64::from(neighbour.row));
+                });
             found.chunks(k).zip(&plain).for_each(|(found, plain)| assert_eq!(found, &plain[..k]));
         }
     }
@@ -147,7 +153,8 @@ fn a_shared_search_gives_each_model_what_it_gets_alone() {
         raw(5_000, DistanceMetric::Euclidean, Weighting::Inverse),
     ]);
     let models: Vec<&Knn> = models.iter().collect();
-    let alone: Vec<_> = models.iter().map(|model| Ok(Scored::of(&model.fit(&train)?, &test))).collect();
+    let alone: Vec<_> =
+        models.iter().map(|model| Ok(LearnerScores::of(&model.fit(&train)?, &test))).collect();
     assert_eq!(Knn::fit_and_score(&models, &train, &test, &Cache::default()), alone);
     assert_same_at_every_level(|| Knn::fit_and_score(&models, &train, &test, &Cache::default()));
 }

@@ -1,8 +1,10 @@
-//! A dense layer, with the normalisation, activation and dropout that follow it.
+//! A dense layer, with the batch normalisation, activation and dropout that follow it.
 //!
 //! Values are laid out unit by unit, so that every loop runs along the batch however narrow the layer.
-//! "Slopes" are the loss's derivatives with respect to values. Each `backward` undoes its `forward`:
-//! it turns the slopes of the outputs into those of the inputs, and adds to the parameters' gradient.
+//!
+//! *Deltas* are the loss's derivatives with respect to a layer's values, and the *gradient* is that with
+//! respect to the parameters. Each `backward` turns the deltas of its outputs into those of its inputs, and
+//! adds to the gradient.
 
 use std::ops::Range;
 
@@ -10,9 +12,10 @@ use numeric::linalg::{Accum, MatMut, MatRef};
 use rand::RngExt;
 use seed::Rng;
 
-use super::Activation;
+use super::settings::Activation;
 use numeric::linalg::multiply;
 use numeric::simd::{self, Exp};
+use serde::{Deserialize, Serialize};
 
 /// A matrix that lies row by row in a network's one list of parameters, or in its gradient.
 #[derive(Clone, Copy)]
@@ -22,7 +25,7 @@ pub(super) struct WeightBlock {
     pub columns: usize,
 }
 
-/// Hands out the blocks of that list, and notes how each is to start.
+/// Assigns each layer its part of the list of parameters, and notes how each part is initialised.
 #[derive(Default)]
 pub(super) struct ParameterLayout {
     pub size: usize,
@@ -33,32 +36,37 @@ pub(super) struct ParameterLayout {
 }
 
 impl WeightBlock {
+    /// Where the block is in the list.
     pub fn range(self) -> Range<usize> {
         self.start..self.start + self.rows * self.columns
     }
 
-    pub fn of(self, list: &[f32]) -> MatRef<'_, f32> {
+    /// The block's part of a list of parameters or of a gradient, as a matrix.
+    pub fn view(self, list: &[f32]) -> MatRef<'_, f32> {
         by_rows(&list[self.range()], self.columns)
     }
 
-    pub fn of_mut(self, list: &mut [f32]) -> MatMut<'_, f32> {
+    pub fn view_mut(self, list: &mut [f32]) -> MatMut<'_, f32> {
         by_rows_mut(&mut list[self.range()], self.columns)
     }
 }
 
 impl ParameterLayout {
+    /// Reserves room for a matrix of weights.
     pub fn matrix(&mut self, rows: usize, columns: usize) -> WeightBlock {
         let block = WeightBlock { start: self.vector(rows * columns).start, rows, columns };
         self.weights.push(block);
         block
     }
 
+    /// Reserves room for a vector that is not penalised.
     pub fn vector(&mut self, length: usize) -> Range<usize> {
         self.size += length;
         self.size - length..self.size
     }
 }
 
+/// Views values that are listed row by row as a matrix.
 pub(super) fn by_rows(values: &[f32], columns: usize) -> MatRef<'_, f32> {
     MatRef::from_row_major_slice(values, values.len() / columns, columns)
 }
@@ -67,18 +75,20 @@ pub(super) fn by_rows_mut(values: &mut [f32], columns: usize) -> MatMut<'_, f32>
     MatMut::from_row_major_slice_mut(values, values.len() / columns, columns)
 }
 
-pub(super) struct Layer {
+/// A fully connected layer, with its buffers for one batch.
+pub(super) struct DenseLayer {
     /// A row for each unit.
     pub weights: WeightBlock,
     biases: Range<usize>,
-    pub normalisation: Option<Normalisation>,
+    pub normalisation: Option<BatchNormalisation>,
     activation: Activation,
     pub dropout: Option<Dropout>,
+    /// The outputs, unit by unit.
     pub values: Vec<f32>,
-    pub slopes: Vec<f32>,
+    pub deltas: Vec<f32>,
 }
 
-impl Layer {
+impl DenseLayer {
     pub fn new(
         inputs: usize,
         units: usize,
@@ -89,24 +99,24 @@ impl Layer {
         Self {
             weights: layout.matrix(units, inputs),
             biases: layout.vector(units),
-            normalisation: normalised.then(|| Normalisation::new(units, layout)),
+            normalisation: normalised.then(|| BatchNormalisation::new(units, layout)),
             activation,
             dropout: None,
             values: Vec::new(),
-            slopes: Vec::new(),
+            deltas: Vec::new(),
         }
     }
 
-    /// `input` has a column for each row of the batch.
+    /// Computes the layer's values. `input` has a column for each row of the batch.
     pub fn forward(&mut self, parameters: &[f32], input: MatRef<f32>, training: bool) {
         let batch = input.ncols();
         self.values.resize(self.biases.len() * batch, 0.0);
-        self.slopes.resize(self.values.len(), 0.0);
+        self.deltas.resize(self.values.len(), 0.0);
         self.values
             .chunks_mut(batch)
             .zip(&parameters[self.biases.clone()])
             .for_each(|(unit, &bias)| unit.fill(bias));
-        multiply(by_rows_mut(&mut self.values, batch), Accum::Add, self.weights.of(parameters), input);
+        multiply(by_rows_mut(&mut self.values, batch), Accum::Add, self.weights.view(parameters), input);
         if let Some(normalisation) = &mut self.normalisation {
             normalisation.forward(parameters, &mut self.values, training);
         }
@@ -116,24 +126,31 @@ impl Layer {
         }
     }
 
-    /// Leaves the slopes of the units' sums, which the weights carry back to the input.
+    /// Adds to `gradient`, and leaves in `deltas` those of the units' weighted sums, which the weights carry
+    /// back to the input.
     pub fn backward(&mut self, parameters: &[f32], input: MatRef<f32>, gradient: &mut [f32]) {
         let batch = input.ncols();
         if let Some(dropout) = &self.dropout {
-            dropout.backward(&mut self.values, &mut self.slopes);
+            dropout.backward(&mut self.values, &mut self.deltas);
         }
-        self.activation.backward(&self.values, &mut self.slopes);
+        self.activation.backward(&self.values, &mut self.deltas);
         if let Some(normalisation) = &self.normalisation {
-            normalisation.backward(parameters, &mut self.slopes, gradient);
+            normalisation.backward(parameters, &mut self.deltas, gradient);
         }
-        multiply(self.weights.of_mut(gradient), Accum::Add, by_rows(&self.slopes, batch), input.transpose());
-        for (bias, slopes) in gradient[self.biases.clone()].iter_mut().zip(self.slopes.chunks(batch)) {
-            *bias += sum(slopes, |slope| slope);
+        multiply(
+            self.weights.view_mut(gradient),
+            Accum::Add,
+            by_rows(&self.deltas, batch),
+            input.transpose(),
+        );
+        for (bias, deltas) in gradient[self.biases.clone()].iter_mut().zip(self.deltas.chunks(batch)) {
+            *bias += sum(deltas, |delta| delta);
         }
     }
 }
 
 impl Activation {
+    /// Applies the activation to each value.
     pub(super) fn forward(self, values: &mut [f32]) {
         match self {
             Self::Relu => map(
@@ -155,15 +172,15 @@ impl Activation {
         }
     }
 
-    /// Each derivative is known from the output y alone.
-    fn backward(self, outputs: &[f32], slopes: &mut [f32]) {
-        let pairs = slopes.iter_mut().zip(outputs);
+    /// Multiplies the deltas by the activation's derivative, which is known from its output y alone.
+    fn backward(self, outputs: &[f32], deltas: &mut [f32]) {
+        let pairs = deltas.iter_mut().zip(outputs);
         simd::dispatch(
             #[inline(always)]
             || match self {
-                Self::Relu => pairs.for_each(|(slope, &y)| *slope = if y > 0.0 { *slope } else { 0.0 }),
-                Self::Tanh => pairs.for_each(|(slope, y)| *slope *= 1.0 - y * y),
-                Self::Sigmoid => pairs.for_each(|(slope, y)| *slope *= y * (1.0 - y)),
+                Self::Relu => pairs.for_each(|(delta, &y)| *delta = if y > 0.0 { *delta } else { 0.0 }),
+                Self::Tanh => pairs.for_each(|(delta, y)| *delta *= 1.0 - y * y),
+                Self::Sigmoid => pairs.for_each(|(delta, y)| *delta *= y * (1.0 - y)),
                 Self::None => {}
             },
         );
@@ -181,7 +198,7 @@ fn map(values: &mut [f32], function: impl Fn(f32) -> f32) {
     );
 }
 
-/// Σ term(x), in a fixed number of running sums.
+/// Returns Σ term(x). It is added up in 16 running sums, so that every CPU adds in the same order.
 pub(super) fn sum(values: &[f32], term: impl Fn(f32) -> f32) -> f32 {
     let (blocks, rest) = values.as_chunks::<16>();
     let sums = blocks
@@ -192,27 +209,51 @@ pub(super) fn sum(values: &[f32], term: impl Fn(f32) -> f32) -> f32 {
 
 /// Batch normalisation (Ioffe and Szegedy 2015): y = γ·x̂ + β, where x̂ is standardised over the batch in
 /// training, and by running averages of the batches' statistics afterwards.
-pub(super) struct Normalisation {
-    gains: Range<usize>,
+pub(super) struct BatchNormalisation {
+    /// Where each unit's γ is in the list of parameters.
+    scales: Range<usize>,
+    /// Where each unit's β is.
     shifts: Range<usize>,
-    /// Each unit's mean and variance.
-    pub running: Vec<[f32; 2]>,
+    pub running: Vec<UnitStatistics>,
+    /// The x̂ of the latest batch.
     standardised: Vec<f32>,
+    /// What each unit was divided by in the latest batch.
     deviations: Vec<f32>,
 }
 
-impl Normalisation {
-    /// These two are PyTorch's.
+/// The mean and variance of one unit's weighted sum. They are saved as a pair.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(from = "[f32; 2]", into = "[f32; 2]")]
+pub(super) struct UnitStatistics {
+    pub mean: f32,
+    pub variance: f32,
+}
+
+impl From<[f32; 2]> for UnitStatistics {
+    fn from([mean, variance]: [f32; 2]) -> Self {
+        Self { mean, variance }
+    }
+}
+
+impl From<UnitStatistics> for [f32; 2] {
+    fn from(UnitStatistics { mean, variance }: UnitStatistics) -> Self {
+        [mean, variance]
+    }
+}
+
+impl BatchNormalisation {
+    /// The weight of each batch in the running averages, as in PyTorch.
     const MOMENTUM: f32 = 0.1;
-    const LEAST_VARIANCE: f32 = 1e-5;
+    /// Added to each variance, as in PyTorch.
+    const EPSILON: f32 = 1e-5;
 
     fn new(units: usize, layout: &mut ParameterLayout) -> Self {
-        let (gains, shifts) = (layout.vector(units), layout.vector(units));
-        layout.ones.push(gains.clone());
+        let (scales, shifts) = (layout.vector(units), layout.vector(units));
+        layout.ones.push(scales.clone());
         Self {
-            gains,
+            scales,
             shifts,
-            running: vec![[0.0, 1.0]; units],
+            running: vec![UnitStatistics { mean: 0.0, variance: 1.0 }; units],
             standardised: Vec::new(),
             deviations: vec![1.0; units],
         }
@@ -222,66 +263,71 @@ impl Normalisation {
         let batch = values.len() / self.running.len();
         self.standardised.clear();
         for (unit, (values, running)) in values.chunks_mut(batch).zip(&mut self.running).enumerate() {
-            let [mut mean, mut variance] = *running;
+            let UnitStatistics { mut mean, mut variance } = *running;
             if training {
                 mean = sum(values, |x| x) / batch as f32;
                 let squares = sum(values, |x| (x - mean) * (x - mean));
                 variance = squares / batch as f32;
-                running[0] += Self::MOMENTUM * (mean - running[0]);
-                running[1] += Self::MOMENTUM * (squares / (batch - 1).max(1) as f32 - running[1]);
+                running.mean += Self::MOMENTUM * (mean - running.mean);
+                running.variance += Self::MOMENTUM * (squares / (batch - 1).max(1) as f32 - running.variance);
             }
-            let deviation = (variance + Self::LEAST_VARIANCE).sqrt();
+            let deviation = (variance + Self::EPSILON).sqrt();
             self.deviations[unit] = deviation;
             self.standardised.extend(values.iter().map(|x| (x - mean) / deviation));
-            let (gain, shift) = (parameters[self.gains.start + unit], parameters[self.shifts.start + unit]);
+            let (gamma, beta) = (parameters[self.scales.start + unit], parameters[self.shifts.start + unit]);
             values
                 .iter_mut()
                 .zip(&self.standardised[unit * batch..])
-                .for_each(|(y, x)| *y = gain * x + shift);
+                .for_each(|(y, x)| *y = gamma * x + beta);
         }
     }
 
-    /// With g the slope of y, that of x is γ/σ·(g − mean(g) − x̂·mean(g·x̂)).
-    fn backward(&self, parameters: &[f32], slopes: &mut [f32], gradient: &mut [f32]) {
-        let batch = slopes.len() / self.running.len();
-        for (unit, (slopes, standardised)) in
-            slopes.chunks_mut(batch).zip(self.standardised.chunks(batch)).enumerate()
+    /// With g the delta of y, that of x is γ/σ·(g − mean(g) − x̂·mean(g·x̂)).
+    fn backward(&self, parameters: &[f32], deltas: &mut [f32], gradient: &mut [f32]) {
+        let batch = deltas.len() / self.running.len();
+        for (unit, (deltas, standardised)) in
+            deltas.chunks_mut(batch).zip(self.standardised.chunks(batch)).enumerate()
         {
-            let of_shift = sum(slopes, |slope| slope);
-            let of_gain: f32 = slopes.iter().zip(standardised).map(|(slope, x)| slope * x).sum();
-            gradient[self.shifts.start + unit] += of_shift;
-            gradient[self.gains.start + unit] += of_gain;
-            let scale = parameters[self.gains.start + unit] / self.deviations[unit];
-            for (slope, x) in slopes.iter_mut().zip(standardised) {
-                *slope = scale * (*slope - (of_shift + x * of_gain) / batch as f32);
+            let beta_gradient = sum(deltas, |delta| delta);
+            let gamma_gradient: f32 = deltas.iter().zip(standardised).map(|(delta, x)| delta * x).sum();
+            gradient[self.shifts.start + unit] += beta_gradient;
+            gradient[self.scales.start + unit] += gamma_gradient;
+            let scale = parameters[self.scales.start + unit] / self.deviations[unit];
+            for (delta, x) in deltas.iter_mut().zip(standardised) {
+                *delta = scale * (*delta - (beta_gradient + x * gamma_gradient) / batch as f32);
             }
         }
     }
 }
 
-/// Dropout (Srivastava and others 2014). The kept values grow to make up for the dropped, so a trained
-/// network needs no such layer.
+/// Inverted dropout (Srivastava and others 2014). The kept values are scaled up to make up for the dropped,
+/// so a trained network needs no such layer.
 pub(super) struct Dropout {
-    keep: f32,
+    keep_probability: f32,
     rng: Rng,
-    factors: Vec<f32>,
+    /// For each value of the latest batch: 0 if it was dropped, and else 1 / `keep_probability`.
+    mask: Vec<f32>,
 }
 
 impl Dropout {
-    pub fn new(share: f64, rng: Rng) -> Self {
-        Self { keep: (1.0 - share) as f32, rng, factors: Vec::new() }
+    pub fn new(drop_probability: f64, rng: Rng) -> Self {
+        Self { keep_probability: (1.0 - drop_probability) as f32, rng, mask: Vec::new() }
     }
 
     fn forward(&mut self, values: &mut [f32]) {
-        self.factors.clear();
-        self.factors
-            .extend(values.iter().map(|_| f32::from(self.rng.random::<f32>() < self.keep) / self.keep));
-        values.iter_mut().zip(&self.factors).for_each(|(value, factor)| *value *= factor);
+        self.mask.clear();
+        self.mask.extend(
+            values
+                .iter()
+                .map(|_| f32::from(self.rng.random::<f32>() < self.keep_probability) / self.keep_probability),
+        );
+        values.iter_mut().zip(&self.mask).for_each(|(value, mask)| *value *= mask);
     }
 
-    /// Also shrinks the kept values back, since the activation's derivative needs them.
-    fn backward(&self, values: &mut [f32], slopes: &mut [f32]) {
-        slopes.iter_mut().zip(&self.factors).for_each(|(slope, factor)| *slope *= factor);
-        values.iter_mut().for_each(|value| *value *= self.keep);
+    /// Masks the deltas, and scales the kept values back down, since the activation's derivative needs them
+    /// as they were.
+    fn backward(&self, values: &mut [f32], deltas: &mut [f32]) {
+        deltas.iter_mut().zip(&self.mask).for_each(|(delta, mask)| *delta *= mask);
+        values.iter_mut().for_each(|value| *value *= self.keep_probability);
     }
 }

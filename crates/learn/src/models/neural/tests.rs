@@ -1,8 +1,12 @@
 use rand::RngExt;
 
+use super::batch::NetworkInputs;
+use super::graph::{Architecture, Graph};
+use super::network::fit_step_scaler;
 use super::*;
+use crate::{Classifier, Error, Learner, TrainingSet};
 use crate::{Seed, Sequences};
-use numeric::argmax;
+use numeric::Matrix;
 
 /// Rows of noise whose class is in the order of their steps alone: channel 0 rises or falls.
 fn ramps(rows: usize, shortest: usize, seed: u64) -> TrainingSet {
@@ -22,43 +26,42 @@ fn ramps(rows: usize, shortest: usize, seed: u64) -> TrainingSet {
 }
 
 fn accuracy(fit: &NetworkFit, test: &TrainingSet) -> f64 {
-    let scores = fit.scores(&test.inputs);
-    let right =
-        scores.iter_rows().zip(&test.labels).filter(|(scores, class)| argmax(scores) == **class as usize);
-    right.count() as f64 / test.rows() as f64
+    crate::testing::accuracy(&fit.scores(&test.inputs), &test.labels)
 }
 
 fn preset(name: &str) -> Network {
     Network::presets().into_iter().find(|preset| preset.name == name).unwrap().settings
 }
 
-/// Compares each parameter's slope with a central difference, on weighted rows with an L2 penalty.
+/// Compares each entry of the gradient with a central difference, on weighted rows with an L2 penalty.
 fn check_gradient(architecture: &Architecture, dropout: f64) {
     let mut train = ramps(12, 0, 1);
     train.labels = (0..12).map(|row| row % architecture.classes as u32).collect();
     train.class_weights = vec![0.5, 1.5, 1.0];
     let scaler = fit_step_scaler(&train).unwrap();
-    let examples = NetworkInputs::new(train.x(), train.inputs.sequences.as_ref().zip(Some(&scaler)));
+    let inputs = NetworkInputs::new(train.x(), train.inputs.sequences.as_ref().zip(Some(&scaler)));
     let evaluate = |parameters: &[f32]| {
         let mut graph = Graph::new(architecture).with_dropout(dropout, Seed::new(1));
         let (mut gradient, rows) = (parameters.to_vec(), Vec::from_iter(0..12));
         let penalty = graph.penalty(parameters, 0.05, &mut gradient);
-        (penalty + graph.loss(parameters, (&examples, &train), &rows, 1.0 / 12.0, &mut gradient), gradient)
+        (penalty + graph.loss(parameters, &inputs, &train, &rows, 1.0 / 12.0, &mut gradient), gradient)
     };
     let mut rng = Seed::new(1).rng();
-    let mut parameters = Graph::new(architecture).first_parameters(&mut rng);
+    let mut parameters = Graph::new(architecture).initial_parameters(&mut rng);
     parameters.iter_mut().for_each(|x| *x += rng.random_range(-0.5..0.5));
-    for (j, slope) in evaluate(&parameters).1.into_iter().map(f64::from).enumerate() {
+    let (_, gradient) = evaluate(&parameters);
+    for (j, derivative) in gradient.into_iter().map(f64::from).enumerate() {
         let difference = |step: f32| {
             let [up, down] = [step, -step].map(|step| {
                 let mut moved = parameters.clone();
                 moved[j] += step;
-                evaluate(&moved).0
+                let (loss, _) = evaluate(&moved);
+                loss
             });
             (up - down) / f64::from(2.0 * step)
         };
         // A long step may cross a ReLU's corner, and a short one is noisy in single precision.
-        let agrees = |step| (difference(step) - slope).abs() < 1e-4 + 2e-3 * slope.abs();
+        let agrees = |step| (difference(step) - derivative).abs() < 1e-4 + 2e-3 * derivative.abs();
         assert!([1e-2, 2e-3, 4e-4].into_iter().any(agrees), "parameter {j} of {architecture:?}");
     }
 }

@@ -1,5 +1,7 @@
-//! Rankers: models that order rows, the second of two classes first. Each has a threshold too, so that it can
-//! stand among the classifiers. Its scores are that threshold for the first class, and its own for the second.
+//! Rankers: models that put rows in order, with those of the second of two classes first.
+//!
+//! Each also learns a threshold, so that it can stand among the classifiers. A row's score for the second
+//! class is its ranking score, and its score for the first is the threshold.
 
 use crate::{DefaultSearch, FamilyFacts, FamilyRole};
 use rand::seq::IndexedRandom;
@@ -7,6 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::error::require;
+use crate::grouping::{id_count, split_by_id};
 use crate::models::common::multiclass::Sample;
 use crate::models::linear::solver::{self, Loss, Penalty, Solver};
 use crate::{Classifier, Error, Inputs, Learner, Preset, Result, Shape, TrainingSet};
@@ -17,11 +20,11 @@ use numeric::linalg::dot;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ByColumn {
-    /// The predictor's place, from 0.
+    /// The predictor's index, from 0.
     pub column: usize,
 }
 
-/// The Ranking SVM (Herbrich et al. 2000; Joachims 2002): a linear machine that learns, for two rows of one
+/// The Ranking SVM (Herbrich et al. 2000; Joachims 2002): a linear SVM that learns, for two rows of one
 /// group, which comes first.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -40,9 +43,10 @@ impl Default for RankingSvm {
     }
 }
 
+/// A fitted ranker: a linear score, and a threshold on it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RankerFit {
-    /// Of the columns of [`Inputs::dense`], in their own units.
+    /// The weights of the columns of [`Inputs::dense`], in those columns' own units.
     weights: Vec<f64>,
     threshold: f64,
     unconverged: Option<f64>,
@@ -61,6 +65,7 @@ impl Learner for ByColumn {
 
     const SEARCH: Option<DefaultSearch<Self>> = None;
 
+    /// There are none, since only the task can name its columns.
     fn presets() -> Vec<Preset<Self>> {
         Vec::new()
     }
@@ -144,7 +149,8 @@ impl Learner for RankingSvm {
         differences.bytes() + Solver::memory(differences)
     }
 
-    /// Each pair enters in both orders, as ±(x⁺ − x⁻), so the solver's intercept comes to 0.
+    /// Fits a linear SVM to the differences of pairs. Each enters in both orders, as ±(x⁺ − x⁻), so the
+    /// intercept comes to 0.
     fn fit(&self, train: &TrainingSet) -> Result<RankerFit> {
         require_two_classes(train)?;
         let (z, pairs) = (train.standardised(), self.pairs_of(train));
@@ -154,8 +160,11 @@ impl Learner for RankingSvm {
             ));
         }
         let rows = 2 * pairs.len();
-        let difference =
-            |i: usize, j: usize| z.row(pairs[i / 2][i % 2])[j] - z.row(pairs[i / 2][1 - i % 2])[j];
+        let difference = |i: usize, j: usize| {
+            let RowPair { lower, higher } = pairs[i / 2];
+            let (first, second) = if i.is_multiple_of(2) { (lower, higher) } else { (higher, lower) };
+            z.row(first)[j] - z.row(second)[j]
+        };
         let sample = Sample {
             rows: (0..rows as u32).collect(),
             labels: [0, 1].repeat(pairs.len()),
@@ -174,24 +183,40 @@ impl RankingSvm {
         Solver { loss: Loss::Hinge, penalty: Penalty::Ridge, lambda: Some(lambda), max_iterations }
     }
 
-    /// A row of each class, from one group. The cap also keeps a query with many relevant documents from
-    /// outweighing the others (Cao et al. 2006). Without groups, all rows are one.
-    fn pairs_of(&self, train: &TrainingSet) -> Vec<[usize; 2]> {
-        let group = |&row: &usize| train.resampling.groups.as_ref().map_or(0, |groups| groups[row]);
-        let mut rows: Vec<_> = (0..train.rows()).collect();
-        rows.sort_by_key(group);
-        let (mut pairs, mut rng) = (Vec::new(), train.seed.child("pairs").rng());
-        for rows in rows.chunk_by(|a, b| group(a) == group(b)) {
-            let (low, high): (Vec<_>, Vec<_>) = rows.iter().partition(|&&row| train.labels[row] == 0);
-            if low.len() * high.len() <= self.pairs {
-                pairs.extend(low.iter().flat_map(|&low| high.iter().map(move |&high| [low, high])));
+    /// Lists pairs of rows of one group, with a row of each class. Without groups, all rows are one.
+    ///
+    /// The cap on a group's pairs also keeps a query with many relevant documents from outweighing the others
+    /// (Cao et al. 2006).
+    fn pairs_of(&self, train: &TrainingSet) -> Vec<RowPair> {
+        let groups = match &train.resampling.groups {
+            Some(groups) => split_by_id(0.., groups, id_count(groups)),
+            None => vec![(0..train.rows()).collect()],
+        };
+        let mut rng = train.seed.child("pairs").rng();
+        let mut pairs = Vec::new();
+        for rows in groups {
+            let (lower, higher): (Vec<usize>, Vec<usize>) =
+                rows.iter().partition(|&&row| train.labels[row] == 0);
+            if lower.len() * higher.len() <= self.pairs {
+                pairs.extend(
+                    lower
+                        .iter()
+                        .flat_map(|&lower| higher.iter().map(move |&higher| RowPair { lower, higher })),
+                );
             } else {
-                let mut draw = |rows: &Vec<usize>| *rows.choose(&mut rng).expect("there are pairs");
-                pairs.extend((0..self.pairs).map(|_| [&low, &high].map(&mut draw)));
+                let mut draw = |rows: &[usize]| *rows.choose(&mut rng).expect("there are pairs");
+                pairs.extend((0..self.pairs).map(|_| RowPair { lower: draw(&lower), higher: draw(&higher) }));
             }
         }
         pairs
     }
+}
+
+/// Two rows of one group, of which `higher` should be ranked first.
+#[derive(Clone, Copy)]
+struct RowPair {
+    lower: usize,
+    higher: usize,
 }
 
 fn require_two_classes(train: &TrainingSet) -> Result<()> {
@@ -199,17 +224,23 @@ fn require_two_classes(train: &TrainingSet) -> Result<()> {
 }
 
 impl RankerFit {
-    /// The threshold is the lowest that gets the most weight of training rows right.
+    /// Adds to the weights the lowest threshold that classifies the most weight of training rows correctly.
     fn new(weights: Vec<f64>, train: &TrainingSet, unconverged: Option<f64>) -> Self {
-        let mut scored: Vec<_> =
-            train.x().iter_rows().map(|row| dot(row, &weights)).zip(&train.labels).collect();
-        scored.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let (mut threshold, mut gain, mut most) = (scored[0].0 - 1.0, 0.0, 0.0);
-        let gains = [train.class_weights[0], -train.class_weights[1]];
-        for equal in scored.chunk_by(|a, b| a.0 == b.0) {
-            gain += equal.iter().map(|&(_, &label)| gains[label as usize]).sum::<f64>();
-            if gain > most {
-                (threshold, most) = (equal[0].0, gain);
+        let scores = train.x().iter_rows().map(|row| dot(row, &weights));
+        let mut scored: Vec<(f64, u32)> = scores.zip(train.labels.iter().copied()).collect();
+        scored.sort_by(|(a, _), (b, _)| a.total_cmp(b));
+
+        // Raising the threshold past a row gains its weight if it is of the first class, and otherwise loses
+        // it.
+        let gain_of_class = [train.class_weights[0], -train.class_weights[1]];
+        let (lowest_score, _) = scored[0];
+        let mut threshold = lowest_score - 1.0;
+        let (mut gain, mut best_gain) = (0.0, 0.0);
+        for equal in scored.chunk_by(|(a, _), (b, _)| a == b) {
+            gain += equal.iter().map(|&(_, label)| gain_of_class[label as usize]).sum::<f64>();
+            if gain > best_gain {
+                (threshold, _) = equal[0];
+                best_gain = gain;
             }
         }
         Self { weights, threshold, unconverged }
@@ -223,7 +254,7 @@ impl Classifier for RankerFit {
     }
 
     fn unconverged(&self) -> Option<String> {
-        self.unconverged.map(solver::stopped_early)
+        self.unconverged.map(solver::iteration_limit_message)
     }
 }
 
@@ -242,7 +273,8 @@ mod tests {
         assert_eq!(scores.iter_rows().map(argmax).collect::<Vec<_>>(), [0, 0, 0, 0, 1, 1, 1]);
     }
 
-    /// Groups with higher values have more rows of the second class, while within a group the lower values are.
+    /// Groups with higher values have more rows of the second class, while within a group those rows have the
+    /// lower values.
     #[test]
     fn the_ranking_svm_learns_the_order_within_groups_and_not_between_them() {
         let x = Matrix::from_fn(90, 1, |i, _| (100 * (i / 10) + i % 10) as f64);

@@ -1,17 +1,19 @@
-//! A trained SVM: two-class machines that share their support vectors, and how their margins become scores.
+//! A fitted SVM: two-class machines that share their support vectors, and how their margins become scores.
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::dual::TOLERANCE;
+use super::kernel::SvmKernel;
 use super::kernel::{KernelMatrix, WeightedPoint, weighted_sums};
 use super::points::Points;
-use super::{SvmKernel, TOLERANCE};
 use crate::models::common::multiclass::{self, BinaryProblem};
 use crate::{Classifier, Inputs, Scaler};
 use numeric::Matrix;
 use numeric::panel::{LANES, Lanes};
 use numeric::simd;
 
+/// A fitted [`Svm`](super::Svm).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SvmFit {
     pub(super) classes: usize,
@@ -20,17 +22,18 @@ pub struct SvmFit {
     pub(super) degree: u32,
     /// 1 / s², for rows that have been through `scaler`.
     pub(super) gamma: f64,
-    /// The scaled support vectors. Under the linear kernel, each machine's normal stands in for them.
+    /// The scaled support vectors. Under the linear kernel, each machine's weight vector stands in for them.
     pub(super) support: Matrix,
     pub(super) machines: Vec<BinarySvm>,
 }
 
-/// Its margin is bias + Σ weight·K(support vector, x).
+/// A two-class machine. Its margin is bias + Σ weight·K(support vector, x).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct BinarySvm {
-    pub contest: BinaryProblem,
+    #[serde(rename = "contest")]
+    pub problem: BinaryProblem,
     pub bias: f64,
-    /// Rows of `support`, with their weights.
+    /// Rows of [`SvmFit::support`], with their weights.
     pub terms: Vec<WeightedPoint>,
     /// The KKT gap at which the solver stopped.
     pub gap: f64,
@@ -41,7 +44,7 @@ impl Classifier for SvmFit {
         let x = self.scaler.apply(&inputs.dense);
         let points = Points::new(&self.support, &(0..self.support.rows() as u32).collect::<Vec<_>>());
         let matrix = KernelMatrix::new(&points, self.kernel, self.degree, self.gamma);
-        let contests: Vec<BinaryProblem> = self.machines.iter().map(|machine| machine.contest).collect();
+        let problems: Vec<BinaryProblem> = self.machines.iter().map(|machine| machine.problem).collect();
         let mut scores = Matrix::zeros(x.rows(), self.classes);
         let panels = scores
             .values_mut()
@@ -50,7 +53,7 @@ impl Classifier for SvmFit {
         panels.for_each_init(Vec::new, |buffer, (scores, rows)| {
             let margins = self.margins(&matrix, rows, buffer);
             for (scores, margins) in scores.chunks_mut(self.classes).zip(margins.iter_rows()) {
-                multiclass::vote(&contests, margins, scores);
+                multiclass::vote(&problems, margins, scores);
             }
         });
         scores
@@ -59,13 +62,17 @@ impl Classifier for SvmFit {
     fn unconverged(&self) -> Option<String> {
         let gap = self.machines.iter().map(|machine| machine.gap).fold(0.0, f64::max);
         (gap >= TOLERANCE).then(|| {
-            format!("stopped at the iteration limit with a KKT gap of {gap:.3}, above {TOLERANCE}; standardise, lower c or raise max_iterations")
+            format!(
+                "stopped at the iteration limit with a KKT gap of {gap:.3}, above {TOLERANCE}; standardise, \
+                 lower c or raise max_iterations"
+            )
         })
     }
 }
 
 impl SvmFit {
-    /// Each machine's margin, for one panel of scaled rows. `values` is room for their kernel values.
+    /// Returns each machine's margin for one panel of scaled rows. `values` is a buffer for their kernel
+    /// values.
     fn margins(&self, matrix: &KernelMatrix, rows: &[f64], values: &mut Vec<Lanes>) -> Matrix {
         let targets = matrix.points.new_targets(rows.chunks(self.support.columns()));
         let mut margins = Matrix::zeros(LANES, self.machines.len());

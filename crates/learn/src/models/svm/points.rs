@@ -6,11 +6,11 @@ use numeric::Matrix;
 use numeric::panel::{LANES, Lanes, Panels};
 use numeric::simd;
 
-/// Larger values are cut to this, so that their squares stay finite.
-pub(super) const LARGEST: f32 = 1e15;
+/// Larger values are clipped to this, so that their squares stay finite.
+pub(super) const MAX_MAGNITUDE: f32 = 1e15;
 
-/// From this many entries in a row, looking a dot product up is quicker than working it out.
-const GRAM_ENTRIES: usize = 96;
+/// From this many entries in a row, looking a dot product up in a Gram matrix is quicker than working it out.
+const MIN_ENTRIES_FOR_GRAM: usize = 96;
 
 /// Rows, ready to be either side of a dot product.
 ///
@@ -19,17 +19,19 @@ const GRAM_ENTRIES: usize = 96;
 /// counts or indicators, even after standardising.
 pub(super) struct Points {
     columns: usize,
-    /// m.
+    /// m: each column's commonest value, or 0 where none is common.
     modes: Vec<f32>,
     /// Each row z, followed by m·z and z·z.
     values: Vec<f32>,
-    /// What is not zero in x − m, for one row after another.
+    /// The entries of x − m that are not zero, for one row after another.
     entries: Vec<SparseEntry>,
+    /// Where each row's entries start, and then where the last row's end.
     starts: Vec<usize>,
     /// All dot products, if they are kept: the same bits that [`Self::dots`] would work out.
     gram: Option<Vec<f32>>,
 }
 
+/// An entry of a sparse vector.
 #[derive(Clone, Copy)]
 pub(super) struct SparseEntry {
     pub column: u32,
@@ -44,9 +46,10 @@ pub(super) struct Targets {
 }
 
 impl Points {
+    /// Converts the given rows of `x`. A point is an index into `rows`.
     pub fn new(x: &Matrix, rows: &[u32]) -> Self {
         let modes = modes(x, rows);
-        let values = extend(rows.iter().map(|&row| x.row(row as usize)), &modes);
+        let values = with_dot_products(rows.iter().map(|&row| x.row(row as usize)), &modes);
         let mut entries = Vec::new();
         let mut starts = vec![0];
         for row in values.chunks(modes.len() + 2) {
@@ -65,7 +68,9 @@ impl Points {
     /// Keeps all dot products, for every kernel and pair of classes, if that saves time and fits in `memory`.
     pub fn with_gram(mut self, memory: usize) -> Self {
         let width = self.len().next_multiple_of(LANES);
-        if self.entries.len() < GRAM_ENTRIES * self.len() || self.len() * width * size_of::<f32>() > memory {
+        if self.entries.len() < MIN_ENTRIES_FOR_GRAM * self.len()
+            || self.len() * width * size_of::<f32>() > memory
+        {
             return self;
         }
         let all = self.targets((0..self.len() as u32).collect());
@@ -86,6 +91,7 @@ impl Points {
         self
     }
 
+    /// The number of points.
     pub fn len(&self) -> usize {
         self.starts.len() - 1
     }
@@ -116,22 +122,27 @@ impl Points {
         self.modes.iter().map(|mode| mode * mode).sum()
     }
 
+    /// The entries of x − m for one point.
     #[inline(always)]
     pub fn entries(&self, point: usize) -> &[SparseEntry] {
         &self.entries[self.starts[point]..self.starts[point + 1]]
     }
 
+    /// Packs some of the points as targets.
     pub fn targets(&self, rows: Vec<u32>) -> Targets {
         Targets { panels: Panels::pack(&self.values, self.columns + 2, &rows), rows }
     }
 
-    /// Targets that are not among the points.
+    /// Packs rows that are not among the points as targets.
     pub fn new_targets<'a>(&self, rows: impl ExactSizeIterator<Item = &'a [f64]>) -> Targets {
         let all: Vec<u32> = (0..rows.len() as u32).collect();
-        Targets { panels: Panels::pack(&extend(rows, &self.modes), self.columns + 2, &all), rows: Vec::new() }
+        Targets {
+            panels: Panels::pack(&with_dot_products(rows, &self.modes), self.columns + 2, &all),
+            rows: Vec::new(),
+        }
     }
 
-    /// x·z for each z of one panel.
+    /// Returns x·z for the point x and each z of one panel.
     #[inline(always)]
     pub fn dots(&self, point: usize, targets: &Targets, panel: usize) -> Lanes {
         if let Some(gram) = &self.gram {
@@ -145,6 +156,7 @@ impl Points {
     }
 }
 
+/// Adds to each lane of `sums` the dot product of a sparse vector with that lane's row of the panel.
 #[inline(always)]
 pub(super) fn add_products(mut sums: Lanes, entries: &[SparseEntry], panel: &[Lanes]) -> Lanes {
     for &SparseEntry { column, value } in entries {
@@ -159,35 +171,36 @@ fn look_up(dots: &[f32], rows: &[u32]) -> Lanes {
     found
 }
 
-/// For each column, the value that most of the first rows have, or else 0.
+/// Returns, for each column, the value that many of the first rows share, or else 0. The only candidate is
+/// their middle value, since a value that half of them have must be that one.
 fn modes(x: &Matrix, rows: &[u32]) -> Vec<f32> {
     let mode = |column: usize| {
         let mut sample: Vec<f32> =
-            rows.iter().take(LANES).map(|&row| narrow(x.row(row as usize)[column])).collect();
+            rows.iter().take(LANES).map(|&row| to_single(x.row(row as usize)[column])).collect();
         let half = sample.len() / 2;
-        let median = *sample.select_nth_unstable_by(half, f32::total_cmp).1;
+        let (_, &mut middle, _) = sample.select_nth_unstable_by(half, f32::total_cmp);
         let count = |value: f32| sample.iter().filter(|&&other| other == value).count();
-        if count(median) > count(0.0).max(half / 2) { median } else { 0.0 }
+        if count(middle) > count(0.0).max(half / 2) { middle } else { 0.0 }
     };
     (0..x.columns()).map(|column| if rows.is_empty() { 0.0 } else { mode(column) }).collect()
 }
 
-/// Each row z, followed by m·z and z·z.
-fn extend<'a>(rows: impl ExactSizeIterator<Item = &'a [f64]>, modes: &[f32]) -> Vec<f32> {
+/// Lists each row z in single precision, followed by m·z and z·z.
+fn with_dot_products<'a>(rows: impl ExactSizeIterator<Item = &'a [f64]>, modes: &[f32]) -> Vec<f32> {
     let mut values = Vec::with_capacity(rows.len() * (modes.len() + 2));
     for row in rows {
         let start = values.len();
-        values.extend(row.iter().map(|&z| narrow(z)));
-        let (mut offset, mut norm) = (0.0, 0.0);
+        values.extend(row.iter().map(|&z| to_single(z)));
+        let (mut dot_with_modes, mut norm) = (0.0, 0.0);
         for (&z, &mode) in values[start..].iter().zip(modes) {
-            offset += f64::from(z) * f64::from(mode);
+            dot_with_modes += f64::from(z) * f64::from(mode);
             norm += f64::from(z) * f64::from(z);
         }
-        values.extend([offset as f32, norm as f32]);
+        values.extend([dot_with_modes as f32, norm as f32]);
     }
     values
 }
 
-fn narrow(value: f64) -> f32 {
-    (value as f32).clamp(-LARGEST, LARGEST)
+fn to_single(value: f64) -> f32 {
+    (value as f32).clamp(-MAX_MAGNITUDE, MAX_MAGNITUDE)
 }

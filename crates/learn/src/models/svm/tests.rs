@@ -3,11 +3,15 @@ use std::collections::BTreeMap;
 use linfa::prelude::{Dataset, Fit};
 use rand::RngExt;
 
+use super::kernel::WeightedPoint;
 use super::*;
+use crate::models::MulticlassCoding;
 use crate::testing::assert_same_at_every_level;
 use crate::testing::{table, tied};
+use crate::{Cache, Inputs, Learner, Preset, TrainingSet};
 use crate::{Classifier, Error, Seed};
 use numeric::Matrix;
+use rayon::prelude::*;
 
 fn preset(name: &str) -> Svm {
     Svm::presets().into_iter().find(|preset| preset.name == name).unwrap().settings
@@ -46,7 +50,7 @@ fn margins_match_scikit_learn() {
         let model = match model {
             "weighted" => {
                 train.class_weights = [0.5, 2.0, 1.0][..train.classes].to_vec();
-                Svm { c: 0.3, scale: Scale::Fixed(5.0), ..Svm::default() }
+                Svm { c: 0.3, scale: KernelScale::Fixed(5.0), ..Svm::default() }
             }
             "one-vs-all" => Svm { coding: MulticlassCoding::OneVsAll, ..Svm::default() },
             name => preset(name),
@@ -88,14 +92,14 @@ fn plain_margin(fit: &SvmFit, z: &[f64]) -> f64 {
         + machine
             .terms
             .iter()
-            .map(|&(row, weight)| weight * kernel(fit.support.row(row as usize)))
+            .map(|term| term.weight * kernel(fit.support.row(term.point as usize)))
             .sum::<f64>()
 }
 
 /// ‖w‖² / 2.
 fn penalty(fit: &SvmFit) -> f64 {
     let machine = &fit.machines[0];
-    let term = |&(row, weight): &(u32, f64)| {
+    let term = |&WeightedPoint { point: row, weight }: &WeightedPoint| {
         weight * (plain_margin(fit, fit.support.row(row as usize)) - machine.bias)
     };
     machine.terms.par_iter().map(term).collect::<Vec<_>>().iter().sum::<f64>() / 2.0
@@ -107,7 +111,7 @@ fn assert_objectives_meet(primal: &SvmFit, dual: &SvmFit, train: &TrainingSet) {
     let hinge =
         margins.iter_rows().zip(&train.labels).map(|(row, &class)| (1.0 - row[class as usize]).max(0.0));
     let upper = penalty(primal) + hinge.sum::<f64>();
-    let weights = || dual.machines[0].terms.iter().map(|&(_, weight)| weight);
+    let weights = || dual.machines[0].terms.iter().map(|term| term.weight);
     let lower = weights().map(f64::abs).sum::<f64>() - penalty(dual);
     assert!(weights().sum::<f64>().abs() < 1e-9);
     assert!((upper / lower - 1.0).abs() < 2e-4, "{upper} against {lower}");
@@ -125,11 +129,13 @@ fn problems_solved_in_parts_are_optimal() {
     }
 }
 
-/// A polynomial of degree 1 poses the same problem, since the weights sum to zero, and keeps its dual weights.
+/// A polynomial of degree 1 poses the same problem, since the weights sum to zero, and keeps its dual
+/// weights.
 #[test]
 fn explicit_linear_weights_are_optimal() {
     let train = tied(2, 3_000, 7, 2);
-    let twin = Svm { kernel: SvmKernel::Polynomial, degree: 1, scale: Scale::Fixed(1.0), ..Svm::default() };
+    let twin =
+        Svm { kernel: SvmKernel::Polynomial, degree: 1, scale: KernelScale::Fixed(1.0), ..Svm::default() };
     assert_objectives_meet(&preset("svm-linear").fit(&train).unwrap(), &twin.fit(&train).unwrap(), &train);
 }
 
@@ -141,7 +147,7 @@ fn doubling_every_row_is_doubling_c() {
     let model = |c| Svm {
         c,
         standardise: false,
-        scale: Scale::Fixed(20.0),
+        scale: KernelScale::Fixed(20.0),
         coding: MulticlassCoding::OneVsAll,
         ..Svm::default()
     };
@@ -162,7 +168,8 @@ fn close_rows_far_from_the_rest_keep_their_distance() {
         |row, column| if column == 0 { 1e4 * (row / 20) as f64 } else { 0.3 * row as f64 },
     );
     let train = TrainingSet::new(x, (0..40).map(|row| row / 5 % 2).collect(), Seed::new(1));
-    let fit = Svm { standardise: false, scale: Scale::Fixed(1.0), ..Svm::default() }.fit(&train).unwrap();
+    let fit =
+        Svm { standardise: false, scale: KernelScale::Fixed(1.0), ..Svm::default() }.fit(&train).unwrap();
     let plain: Vec<f64> = fit.scaler.apply(train.x()).iter_rows().map(|z| plain_margin(&fit, z)).collect();
     assert_close(fit.scores(&train.inputs).column(1), &plain, 1e-5, "far out");
 }
@@ -213,15 +220,15 @@ fn the_iteration_limit_is_reported() {
 
 /// scikit-learn's LIBSVM takes 78,464 steps on these rows.
 #[test]
-fn leaps_cut_a_long_zigzag_short() {
+fn extrapolation_cuts_a_long_zigzag_short() {
     let train = table("wdbc").train(0..569);
     let model = Svm { c: 100.0, max_iterations: Some(25_000), ..preset("svm-linear") };
     assert_eq!(model.fit(&train).unwrap().unconverged(), None);
 }
 
-/// Far from the centre, the kernel of near twins is 1 but for rounding.
+/// Far from the centre, the kernel of nearly equal rows is 1 but for rounding.
 #[test]
-fn near_twins_do_not_stall_the_solver() {
+fn nearly_equal_rows_do_not_stall_the_solver() {
     for seed in 0..20 {
         let mut rng = Seed::new(seed).rng();
         let sites = Matrix::from_fn(50, 30, |_, _| rng.random_range(-1.0..1.0));
@@ -235,7 +242,8 @@ fn near_twins_do_not_stall_the_solver() {
 #[test]
 fn overflow_is_refused_in_training_and_survived_in_scoring() {
     let train = tied(8, 100, 5, 2);
-    let steep = Svm { degree: 10, standardise: false, scale: Scale::Fixed(1e-3), ..preset("svm-cubic") };
+    let steep =
+        Svm { degree: 10, standardise: false, scale: KernelScale::Fixed(1e-3), ..preset("svm-cubic") };
     assert!(matches!(steep.fit(&train), Err(Error::Unfit(_))));
     let distant = Matrix::from_rows(&[[1e300, -1e300, 1e20, 0.0, 1e13]]).into();
     for Preset { name, settings, .. } in Svm::presets() {
@@ -254,8 +262,8 @@ fn rows_that_are_all_alike_go_to_the_larger_class() {
 #[test]
 fn a_scale_is_a_number_or_a_rule() {
     let read = |text| serde_json::from_str::<Svm>(text).map(|model| model.scale);
-    assert_eq!(read(r#"{"scale": 2}"#).unwrap(), Scale::Fixed(2.0));
-    assert_eq!(read(r#"{"scale": "fine"}"#).unwrap(), Scale::Rule(ScaleRule::Fine));
+    assert_eq!(read(r#"{"scale": 2}"#).unwrap(), KernelScale::Fixed(2.0));
+    assert_eq!(read(r#"{"scale": "fine"}"#).unwrap(), KernelScale::Rule(ScaleRule::Fine));
     assert!(read(r#"{"scale": "wide"}"#).unwrap_err().to_string().contains("coarse"));
-    assert!(Svm { scale: Scale::Fixed(0.0), ..Svm::default() }.check().is_err());
+    assert!(Svm { scale: KernelScale::Fixed(0.0), ..Svm::default() }.check().is_err());
 }

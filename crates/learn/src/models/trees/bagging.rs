@@ -1,24 +1,26 @@
-//! Bagged trees and random forests (Breiman 1996, 2001): the mean class shares of trees that are
-//! grown on bootstrap samples, and search a fresh draw of columns at each node.
+//! Bagged trees and random forests (Breiman 1996, 2001): the mean class shares of trees that are grown on
+//! bootstrap samples, and that search a fresh draw of columns at each node.
 
-use super::exact::{expected_bytes, max_splits_dimension};
-use crate::search_space::{Dimension, Domain};
-use crate::{DefaultSearch, FamilyFacts, FamilyRole};
 use std::sync::Arc;
 
+use numeric::Matrix;
 use rand::RngExt;
 use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::exact::{
+    Criterion, Examples, Grower, GrownTree, GrowthRules, TreeFit, check_max_splits, expected_bytes,
+    expected_depth, max_splits_dimension,
+};
 use crate::cache::Cached;
 use crate::error::require;
 use crate::grouping::map_groups;
-use crate::models::trees::exact::{
-    Criterion, Examples, Grower, GrownTree, Growth, TreeFit, check_max_splits, expected_depth,
+use crate::search_space::{Dimension, Domain};
+use crate::{
+    Cache, Classifier, DefaultSearch, FamilyFacts, FamilyRole, Inputs, Learner, LearnerScores, Preset,
+    Result, Shape, TrainingSet,
 };
-use crate::{Cache, Classifier, Inputs, Learner, Preset, Result, Scored, Shape, TrainingSet};
-use numeric::Matrix;
 
 /// Trees grown on bootstrap samples of the rows.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -47,6 +49,7 @@ pub enum ColumnsPerSplit {
     Count(usize),
 }
 
+/// A fitted [`Bagging`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct BaggingFit {
     trees: Vec<TreeFit>,
@@ -109,7 +112,7 @@ impl Learner for Bagging {
         let visits = self.trees as f64 * shape.rows as f64 * expected_depth(self.max_splits, shape.rows);
         let per_visit = 2e-9 + 5e-11 * shape.classes as f64;
         3e-8 * (shape.rows * shape.columns) as f64
-            + per_visit * visits * (self.drawn(shape.columns) + 1) as f64
+            + per_visit * visits * (self.columns_drawn(shape.columns) + 1) as f64
     }
 
     fn memory(&self, shape: Shape) -> f64 {
@@ -117,93 +120,128 @@ impl Learner for Bagging {
     }
 
     fn fit(&self, train: &TrainingSet) -> Result<BaggingFit> {
-        let (draw, members) = (self.drawn(train.x().columns()), (0..self.trees).into_par_iter());
-        let grow = |grower: &mut Grower, member| grow(grower, train, member, self.max_splits);
-        Ok(BaggingFit { trees: members.map_init(|| grower(train, draw), grow).collect() })
+        let columns = self.columns_drawn(train.x().columns());
+        let trees = (0..self.trees).into_par_iter().map_init(
+            || new_grower(train, columns),
+            |grower, index| grow_tree(grower, train, index, self.max_splits),
+        );
+        Ok(BaggingFit { trees: trees.collect() })
     }
 
-    /// Bags that draw as many columns share their trees, whatever their number and their limit.
+    /// Forests that draw as many columns share their trees, whatever their number of trees and their limit on
+    /// splits.
     fn fit_and_score(
         models: &[&Self],
         train: &TrainingSet,
         test: &Inputs,
         cache: &Cache,
-    ) -> Vec<Result<Scored>> {
-        let kin = |model: &Self| (model.drawn(train.x().columns()), model.max_splits.is_some());
-        map_groups(models, kin, |kin, relatives| {
-            let totals = vote(relatives, kin, train, test, cache).into_iter().zip(relatives);
-            totals.map(|(totals, model)| Ok(mean(totals, model.trees).into())).collect()
+    ) -> Vec<Result<LearnerScores>> {
+        let sharing_key = |model: &Self| ForestSharingKey {
+            columns_per_split: model.columns_drawn(train.x().columns()),
+            has_limit: model.max_splits.is_some(),
+        };
+        map_groups(models, sharing_key, |key, group| {
+            score_together(group, key, train, &test.dense, cache)
+                .into_iter()
+                .map(|scores| Ok(scores.into()))
+                .collect()
         })
     }
 }
 
-/// The first trees of a kin's bags.
-#[derive(Default)]
-struct Forest(Vec<Arc<GrownTree>>);
+/// The settings in which forests must agree to share their trees.
+#[derive(Clone, Copy, PartialEq)]
+struct ForestSharingKey {
+    columns_per_split: usize,
+    /// A tree without a limit also makes splits that gain nothing.
+    has_limit: bool,
+}
 
-impl Cached for Forest {
-    /// How many columns are drawn, and whether the trees have a limit.
-    type Key = (usize, bool);
+/// The first trees of the forests that have one sharing key.
+#[derive(Default)]
+struct CachedTrees {
+    trees: Vec<Arc<GrownTree>>,
+}
+
+impl Cached for CachedTrees {
+    type Key = ForestSharingKey;
 
     fn bytes(&self) -> usize {
-        self.0.iter().map(|grown| grown.tree.bytes()).sum()
+        self.trees.iter().map(|grown| grown.tree.bytes()).sum()
     }
 }
 
-/// The sum of each bag's trees' scores. Trees are grown a few at a time and, beyond what the cache
-/// can hold, dropped once they have voted: a whole forest on a tall table takes gigabytes.
-fn vote(
-    bags: &[&Bagging],
-    kin: (usize, bool),
+/// Returns each forest's mean scores for `test`.
+///
+/// Trees are grown a few at a time and, beyond what the cache can hold, dropped once they have voted: a whole
+/// forest on a tall table takes gigabytes.
+fn score_together(
+    forests: &[&Bagging],
+    key: ForestSharingKey,
     train: &TrainingSet,
-    test: &Inputs,
+    test: &Matrix,
     cache: &Cache,
 ) -> Vec<Matrix> {
-    let earlier = cache.get::<Forest>(&kin).unwrap_or_default();
-    let tree = |grower: &mut Grower, &member: &usize| {
-        let max_splits = bags.iter().filter(|bag| member < bag.trees).filter_map(|bag| bag.max_splits).max();
-        let found = earlier.0.get(member).filter(|grown| grown.contains(max_splits)).cloned();
-        found.unwrap_or_else(|| {
-            Arc::new(GrownTree { tree: grow(grower, train, member, max_splits), max_splits })
-        })
+    let cached = cache.get::<CachedTrees>(&key).unwrap_or_default();
+    let find_or_grow = |grower: &mut Grower, index: usize| {
+        let max_splits =
+            forests.iter().filter(|forest| index < forest.trees).filter_map(|forest| forest.max_splits).max();
+        match cached.trees.get(index) {
+            Some(grown) if grown.contains(max_splits) => Arc::clone(grown),
+            _ => Arc::new(GrownTree { tree: grow_tree(grower, train, index, max_splits), max_splits }),
+        }
     };
-    let mut totals = vec![Matrix::zeros(test.rows(), train.classes); bags.len()];
+
+    let mut totals = vec![Matrix::zeros(test.rows(), train.classes); forests.len()];
     let (mut kept, mut bytes) = (Vec::new(), 0);
-    let members: Vec<usize> = (0..bags.iter().map(|bag| bag.trees).max().unwrap_or(0)).collect();
+    let tree_count = forests.iter().map(|forest| forest.trees).max().unwrap_or(0);
     let at_once = 4 * rayon::current_num_threads();
-    for members in members.chunks(at_once) {
-        let trees: Vec<_> = members.par_iter().map_init(|| grower(train, kin.0), tree).collect();
-        for (&member, grown) in members.iter().zip(trees) {
-            for (bag, totals) in bags.iter().zip(&mut totals).filter(|(bag, _)| member < bag.trees) {
-                match bag.max_splits {
-                    Some(splits) if splits < grown.tree.splits() => {
-                        grown.tree.pruned(Some(splits), false).add_scores(&test.dense, totals);
-                    }
-                    _ => grown.tree.add_scores(&test.dense, totals),
-                }
+    for start in (0..tree_count).step_by(at_once) {
+        let indices = (start..tree_count.min(start + at_once)).into_par_iter();
+        let trees: Vec<_> =
+            indices.map_init(|| new_grower(train, key.columns_per_split), find_or_grow).collect();
+        for (index, grown) in (start..).zip(trees) {
+            for (forest, totals) in forests.iter().zip(&mut totals).filter(|(forest, _)| index < forest.trees)
+            {
+                add_scores_within_limit(&grown.tree, forest.max_splits, test, totals);
             }
             bytes += grown.tree.bytes();
-            kept.extend(cache.has_room_for(bytes).then_some(grown));
+            if cache.has_room_for(bytes) {
+                kept.push(grown);
+            }
         }
     }
-    let is_cached = |(member, grown): (usize, &Arc<GrownTree>)| {
-        earlier.0.get(member).is_some_and(|old| Arc::ptr_eq(old, grown))
-    };
-    if !kept.iter().enumerate().all(is_cached) {
-        kept.extend(earlier.0.iter().skip(kept.len()).cloned());
-        cache.insert(kin, Forest(kept));
+
+    let is_cached = |index: usize| cached.trees.get(index).is_some_and(|old| Arc::ptr_eq(old, &kept[index]));
+    if !(0..kept.len()).all(is_cached) {
+        kept.extend(cached.trees.iter().skip(kept.len()).cloned());
+        cache.insert(key, CachedTrees { trees: kept });
     }
+    totals.iter_mut().zip(forests).for_each(|(totals, forest)| totals.divide_by(forest.trees as f64));
     totals
 }
 
-fn grower(train: &TrainingSet, draw: usize) -> Grower<'_> {
-    Grower::new(train, train.classes, Growth { criterion: Criterion::Gini, min_parent: 2, draw: Some(draw) })
+/// Adds to `totals` the scores of a tree as it was after `max_splits` splits.
+fn add_scores_within_limit(tree: &TreeFit, max_splits: Option<usize>, x: &Matrix, totals: &mut Matrix) {
+    match max_splits {
+        Some(limit) if limit < tree.splits() => tree.pruned(Some(limit), false).add_scores(x, totals),
+        _ => tree.add_scores(x, totals),
+    }
 }
 
-/// Each member has its own seed, so a smaller bag is the start of a larger one.
-fn grow(grower: &mut Grower, train: &TrainingSet, member: usize, max_splits: Option<usize>) -> TreeFit {
-    let (ranks, seed) = (train.ranks(), train.seed.child("bag").nth(member));
-    let (mut rng, mut copies) = (seed.child("rows").rng(), vec![0; ranks.rows()]);
+fn new_grower(train: &TrainingSet, columns_per_split: usize) -> Grower<'_> {
+    let rules =
+        GrowthRules { criterion: Criterion::Gini, min_parent: 2, columns_per_split: Some(columns_per_split) };
+    Grower::new(train, train.classes, rules)
+}
+
+/// Grows the tree with this index on its bootstrap sample. Each has its own seed, so a smaller forest is the
+/// start of a larger one.
+fn grow_tree(grower: &mut Grower, train: &TrainingSet, index: usize, max_splits: Option<usize>) -> TreeFit {
+    let ranks = train.ranks();
+    let seed = train.seed.child("bag").nth(index);
+    let mut rng = seed.child("rows").rng();
+    let mut copies = vec![0; ranks.rows()];
     for _ in 0..train.rows() {
         copies[ranks.distinct[rng.random_range(0..train.rows())] as usize] += 1;
     }
@@ -221,7 +259,8 @@ impl Bagging {
         ]
     }
 
-    fn drawn(&self, columns: usize) -> usize {
+    /// How many of so many columns are drawn at a node.
+    fn columns_drawn(&self, columns: usize) -> usize {
         match self.columns_per_split {
             ColumnsPerSplit::SqrtUp => (columns as f64).sqrt().ceil() as usize,
             ColumnsPerSplit::SqrtDown => columns.isqrt(),
@@ -235,13 +274,9 @@ impl Classifier for BaggingFit {
     fn scores(&self, inputs: &Inputs) -> Matrix {
         let mut totals = Matrix::zeros(inputs.rows(), self.trees[0].scores.columns());
         self.trees.iter().for_each(|tree| tree.add_scores(&inputs.dense, &mut totals));
-        mean(totals, self.trees.len())
+        totals.divide_by(self.trees.len() as f64);
+        totals
     }
-}
-
-fn mean(mut totals: Matrix, trees: usize) -> Matrix {
-    totals.values_mut().iter_mut().for_each(|total| *total /= trees as f64);
-    totals
 }
 
 #[cfg(test)]
@@ -273,13 +308,14 @@ mod tests {
             .unwrap()
             .scores(&test);
         let expected = reference("forest");
-        let gap: f64 = scores.column(1).zip(&expected).map(|(ours, theirs)| (ours - theirs).abs()).sum();
-        assert!(gap / (expected.len() as f64) < 0.01, "{gap}");
+        let difference: f64 =
+            scores.column(1).zip(&expected).map(|(ours, theirs)| (ours - theirs).abs()).sum();
+        assert!(difference / (expected.len() as f64) < 0.01, "{difference}");
         assert!(accuracy(&scores, &truth) > 0.92);
     }
 
     #[test]
-    fn the_draw_is_a_word_or_a_number() {
+    fn columns_per_split_is_a_word_or_a_number() {
         let read = |text| serde_json::from_str::<ColumnsPerSplit>(text).map_err(|error| error.to_string());
         assert_eq!(
             (read("\"sqrt-up\""), read("4")),

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::exact::{
-    Criterion, Examples, Grower, GrownTree, Growth, TreeFit, check_max_splits, expected_bytes,
+    Criterion, Examples, Grower, GrownTree, GrowthRules, TreeFit, check_max_splits, expected_bytes,
     expected_depth, max_splits_dimension,
 };
 use crate::cache::Cached;
@@ -12,11 +12,11 @@ use crate::error::require;
 use crate::grouping::map_groups;
 use crate::search_space::Dimension;
 use crate::{
-    Cache, DefaultSearch, FamilyFacts, FamilyRole, Inputs, Learner, Preset, Result, Scored, Shape,
+    Cache, DefaultSearch, FamilyFacts, FamilyRole, Inputs, Learner, LearnerScores, Preset, Result, Shape,
     TrainingSet,
 };
 
-/// One decision tree, grown layer by layer.
+/// One decision tree, grown level by level.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct DecisionTree {
@@ -90,7 +90,7 @@ impl Learner for DecisionTree {
         (shape.rows * shape.columns) as f64 * (3e-8 + per_cell * expected_depth(self.max_splits, shape.rows))
     }
 
-    /// The tree is held three times: in the grower, as it grew, and pruned.
+    /// Counts the tree three times: in the grower, as it grew, and pruned.
     fn memory(&self, shape: Shape) -> f64 {
         3.0 * expected_bytes(self.max_splits, shape)
     }
@@ -99,25 +99,33 @@ impl Learner for DecisionTree {
         Ok(self.prune(&self.grow(train)))
     }
 
-    /// Trees that differ only in their limits are cut from the largest of them.
+    /// Trees that differ only in their limits are pruned from the largest of them.
     fn fit_and_score(
         models: &[&Self],
         train: &TrainingSet,
         test: &Inputs,
         cache: &Cache,
-    ) -> Vec<Result<Scored>> {
-        let kin = |model: &Self| (model.criterion, model.min_parent, model.max_splits.is_some());
-        map_groups(models, kin, |kin, relatives| {
-            let largest = relatives.iter().max_by_key(|model| model.max_splits).expect("a kin has a model");
+    ) -> Vec<Result<LearnerScores>> {
+        map_groups(models, Self::sharing_key, |key, group| {
+            let largest = group.iter().max_by_key(|model| model.max_splits).expect("a group has a model");
             let grow = || GrownTree { tree: largest.grow(train), max_splits: largest.max_splits };
-            let grown = cache.get_or_make(kin, |grown: &GrownTree| grown.contains(largest.max_splits), grow);
-            relatives.iter().map(|model| Ok(Scored::of(&model.prune(&grown.tree), test))).collect()
+            let grown = cache.get_or_make(key, |grown: &GrownTree| grown.contains(largest.max_splits), grow);
+            group.iter().map(|model| Ok(LearnerScores::of(&model.prune(&grown.tree), test))).collect()
         })
     }
 }
 
+/// The settings in which trees must agree for one to be the start of the other.
+#[derive(PartialEq)]
+pub(crate) struct TreeSharingKey {
+    criterion: Criterion,
+    min_parent: usize,
+    /// A tree without a limit also makes splits that gain nothing.
+    has_limit: bool,
+}
+
 impl Cached for GrownTree {
-    type Key = (Criterion, usize, bool);
+    type Key = TreeSharingKey;
 
     fn bytes(&self) -> usize {
         self.tree.bytes()
@@ -130,11 +138,19 @@ impl DecisionTree {
         vec![max_splits_dimension(shape), Dimension::choice("criterion", criteria)]
     }
 
+    fn sharing_key(&self) -> TreeSharingKey {
+        TreeSharingKey {
+            criterion: self.criterion,
+            min_parent: self.min_parent,
+            has_limit: self.max_splits.is_some(),
+        }
+    }
+
     fn grow(&self, train: &TrainingSet) -> TreeFit {
         let Self { criterion, max_splits, min_parent, .. } = *self;
         let examples = Examples::counted(train.ranks(), &train.ranks().copies, &train.class_weights);
-        let growth = Growth { criterion, min_parent, draw: None };
-        Grower::new(train, train.classes, growth).grow(examples, max_splits, train.seed)
+        let rules = GrowthRules { criterion, min_parent, columns_per_split: None };
+        Grower::new(train, train.classes, rules).grow(examples, max_splits, train.seed)
     }
 
     fn prune(&self, grown: &TreeFit) -> TreeFit {

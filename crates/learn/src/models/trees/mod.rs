@@ -17,5 +17,3 @@ pub use boosting::{Boost, BoostFit, BoostMethod};
 pub use decision_tree::DecisionTree;
 pub use exact::{Branch, Criterion, DecisionNode, TreeFit};
 pub use gradient::{GradientBoosting, GradientFit};
-
-pub(crate) use exact::Bins;

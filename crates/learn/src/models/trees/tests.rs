@@ -5,14 +5,23 @@ use numeric::Matrix;
 use super::decision_tree::DecisionTree;
 use super::exact::{Criterion, TreeFit};
 use crate::testing::{accuracy, assert_close, reference, table, tied};
-use crate::{Cache, Classifier, Learner, Scored, Seed, TrainingSet};
+use crate::{Cache, Classifier, Learner, LearnerScores, Seed, TrainingSet};
 
 fn sizes(tree: &TreeFit) -> Vec<u32> {
     tree.nodes().iter().map(|node| node.rows).collect()
 }
 
-fn cuts(tree: &TreeFit) -> (Vec<u32>, Vec<f64>) {
-    tree.nodes().iter().filter_map(|node| node.branch).map(|branch| (branch.column, branch.threshold)).unzip()
+/// The column and the threshold of each split, level by level.
+#[derive(Debug, Default, PartialEq)]
+struct SplitList {
+    columns: Vec<u32>,
+    thresholds: Vec<f64>,
+}
+
+fn splits(tree: &TreeFit) -> SplitList {
+    let branches = tree.nodes().iter().filter_map(|node| node.branch);
+    let (columns, thresholds) = branches.map(|branch| (branch.column, branch.threshold)).unzip();
+    SplitList { columns, thresholds }
 }
 
 // The iris figures are MATLAB's, as GNU Octave's statistics package lists them.
@@ -22,8 +31,8 @@ fn the_default_tree_matches_matlab_on_iris() {
     let train = table("iris").train(0..150);
     let tree = DecisionTree::default().fit(&train).unwrap();
     assert_eq!(sizes(&tree), [150, 50, 100, 54, 46, 48, 6, 47, 1]);
-    assert_eq!(cuts(&tree).0, [2, 3, 2, 3]);
-    assert_close(&cuts(&tree).1, &[2.45, 1.75, 4.95, 1.65], 1e-12);
+    assert_eq!(splits(&tree).columns, [2, 3, 2, 3]);
+    assert_close(&splits(&tree).thresholds, &[2.45, 1.75, 4.95, 1.65], 1e-12);
     assert_eq!(accuracy(&tree.scores(&train.inputs), &train.labels), 0.98);
     assert_eq!(
         DecisionTree { merge_leaves: false, ..DecisionTree::default() }.fit(&train).unwrap().nodes().len(),
@@ -37,7 +46,7 @@ fn a_limited_tree_matches_matlab_on_iris_sepals() {
     let train = TrainingSet::new(iris.x().take_columns(&[0, 1]), iris.labels, iris.seed);
     let tree = DecisionTree { max_splits: Some(7), ..DecisionTree::default() }.fit(&train).unwrap();
     assert_eq!(sizes(&tree), [150, 52, 98, 7, 45, 43, 55, 38, 5, 43, 12, 2, 41]);
-    assert_close(&cuts(&tree).1, &[5.45, 2.8, 6.15, 3.45, 7.05, 2.4], 1e-12);
+    assert_close(&splits(&tree).thresholds, &[5.45, 2.8, 6.15, 3.45, 7.05, 2.4], 1e-12);
 }
 
 #[test]
@@ -60,12 +69,12 @@ fn a_full_tree_learns_exclusive_or() {
 }
 
 #[test]
-fn trees_cut_from_a_larger_one_score_as_they_would_alone() {
+fn trees_pruned_from_a_larger_one_score_as_they_would_alone() {
     let (train, test) = (tied(1, 600, 6, 3), tied(2, 200, 6, 3).inputs);
     let models: Vec<DecisionTree> =
         DecisionTree::presets().into_iter().map(|preset| preset.settings).collect();
     let alone: Vec<_> =
-        models.iter().map(|model| Ok(Scored::of(&model.fit(&train).unwrap(), &test))).collect();
+        models.iter().map(|model| Ok(LearnerScores::of(&model.fit(&train).unwrap(), &test))).collect();
     assert_eq!(
         DecisionTree::fit_and_score(&models.iter().collect::<Vec<_>>(), &train, &test, &Cache::default()),
         alone
@@ -86,14 +95,14 @@ fn the_grower_agrees_with_its_plain_twin_with_or_without_histograms() {
         for memory in [1 << 30, 20_000, 0] {
             train.memory = memory;
             let fit = tree.fit(&train).unwrap();
-            assert_eq!((sizes(&fit), cuts(&fit)), expected, "case {case}");
+            assert_eq!((sizes(&fit), splits(&fit)), expected, "case {case}");
         }
     }
 }
 
-/// The sizes and cuts of a tree that tries every cut by the textbook's formulas.
-fn plain_tree(tree: &DecisionTree, train: &TrainingSet) -> (Vec<u32>, (Vec<u32>, Vec<f64>)) {
-    let (mut sizes, mut cuts) = (Vec::new(), (Vec::new(), Vec::new()));
+/// Returns the node sizes and the splits of a tree that tries every threshold by the textbook's formulas.
+fn plain_tree(tree: &DecisionTree, train: &TrainingSet) -> (Vec<u32>, SplitList) {
+    let (mut sizes, mut splits) = (Vec::new(), SplitList::default());
     let mut queue = std::collections::VecDeque::from([(0..train.rows()).collect::<Vec<_>>()]);
     while let Some(rows) = queue.pop_front() {
         sizes.push(rows.len() as u32);
@@ -106,21 +115,22 @@ fn plain_tree(tree: &DecisionTree, train: &TrainingSet) -> (Vec<u32>, (Vec<u32>,
             let mut values: Vec<f64> = rows.iter().map(|&row| train.x().row(row)[column]).collect();
             values.sort_by(f64::total_cmp);
             values.dedup();
-            for cut in values.windows(2).map(|pair| (pair[0] + pair[1]) / 2.0) {
+            for threshold in values.windows(2).map(|pair| (pair[0] + pair[1]) / 2.0) {
                 let (left, right): (Vec<_>, Vec<_>) =
-                    rows.iter().partition(|&&row| train.x().row(row)[column] < cut);
+                    rows.iter().partition(|&&row| train.x().row(row)[column] < threshold);
                 let gain = plain_gain(tree.criterion, train, [&rows, &left, &right]);
                 if gain > best_gain + 1e-10 {
-                    (best, best_gain) = (Some((column as u32, cut, [left, right])), gain);
+                    (best, best_gain) = (Some((column as u32, threshold, [left, right])), gain);
                 }
             }
         }
-        if let Some((column, cut, children)) = best {
-            cuts.extend([(column, cut)]);
+        if let Some((column, threshold, children)) = best {
+            splits.columns.push(column);
+            splits.thresholds.push(threshold);
             queue.extend(children);
         }
     }
-    (sizes, cuts)
+    (sizes, splits)
 }
 
 fn plain_gain(criterion: Criterion, train: &TrainingSet, parts: [&[usize]; 3]) -> f64 {
@@ -130,12 +140,12 @@ fn plain_gain(criterion: Criterion, train: &TrainingSet, parts: [&[usize]; 3]) -
         let weight: f64 = totals.iter().sum();
         (weight, totals.into_iter().map(|total| total / weight).collect::<Vec<_>>())
     });
-    let fall = |impurity: fn(&[f64]) -> f64| {
+    let gain_in = |impurity: fn(&[f64]) -> f64| {
         w * impurity(&node) - w_left * impurity(&left) - w_right * impurity(&right)
     };
     match criterion {
-        Criterion::Gini => fall(|p| 1.0 - p.iter().map(|p| p * p).sum::<f64>()),
-        Criterion::Deviance => fall(|p| p.iter().filter(|&&p| p > 0.0).map(|p| -p * p.ln()).sum()),
+        Criterion::Gini => gain_in(|p| 1.0 - p.iter().map(|p| p * p).sum::<f64>()),
+        Criterion::Deviance => gain_in(|p| p.iter().filter(|&&p| p > 0.0).map(|p| -p * p.ln()).sum()),
         Criterion::Twoing => {
             w_left * w_right / w * left.iter().zip(&right).map(|(a, b)| (a - b).abs()).sum::<f64>().powi(2)
         }

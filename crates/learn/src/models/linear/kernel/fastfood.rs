@@ -1,6 +1,7 @@
-//! Random features whose dot products estimate a Gaussian kernel (Rahimi and Recht 2007):
-//! φ(x) = √(2/D)·cos(Vx + b). Fastfood (Le, Sarlós and Smola 2013) stands in for the Gaussian matrix V
-//! with blocks S·H·G·Π·H·B of diagonal, Hadamard and permutation matrices, so a fit stores O(D) numbers.
+//! Random Fourier features, whose dot products estimate a Gaussian kernel (Rahimi and Recht 2007).
+//!
+//! They are φ(x) = √(2/D)·cos(Vx + b). Fastfood (Le, Sarlós and Smola 2013) stands in for the Gaussian matrix
+//! V with blocks S·H·G·Π·H·B of diagonal, Hadamard and permutation matrices, so a fit stores O(D) numbers.
 
 use std::f64::consts::TAU;
 
@@ -17,27 +18,32 @@ use numeric::simd;
 
 /// Rows are mapped this many at a time, one in each lane.
 const LANES: usize = 8;
-type Lanes = [f64; LANES];
+type RowLanes = [f64; LANES];
 
+/// A random map of rows to features.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Fastfood {
     dimensions: usize,
     blocks: Vec<FastfoodBlock>,
 }
 
-/// Each list has the block's size, a power of two.
+/// One block S·H·G·Π·H·B, with its part of b. Each list has the block's size, a power of two.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct FastfoodBlock {
+    /// The diagonal of B.
     signs: Vec<f64>,
+    /// The permutation Π.
     order: Vec<usize>,
+    /// The diagonal of G.
     gaussians: Vec<f64>,
-    /// These and the phases are in turns, not radians.
+    /// The diagonal of S, in turns and not in radians.
     lengths: Vec<f64>,
+    /// b, in turns.
     phases: Vec<f64>,
 }
 
 impl Fastfood {
-    /// Features for the kernel exp(−‖x − z‖² / scale²).
+    /// Draws `dimensions` features of rows with so many columns, for the kernel exp(−‖x − z‖² / scale²).
     pub fn draw(columns: usize, dimensions: usize, scale: f64, rng: &mut Rng) -> Self {
         // The rows of a tiny block would be far from independent.
         let size = columns.next_power_of_two().max(16);
@@ -45,29 +51,34 @@ impl Fastfood {
         Self { dimensions, blocks }
     }
 
+    /// Returns the features of each row of `x`.
     pub fn apply(&self, x: &Matrix) -> Matrix {
-        let (size, height) = (self.blocks[0].order.len(), (2.0 / self.dimensions as f64).sqrt());
         let mut features = Matrix::zeros(x.rows(), self.dimensions);
-        let groups = features.values_mut().par_chunks_mut(LANES * self.dimensions);
-        groups.zip(x.values().par_chunks(LANES * x.columns())).for_each(|(features, rows)| {
-            let [mut input, mut spare, mut output] = [(); 3].map(|()| vec![[0.0; LANES]; size]);
-            for (lane, row) in rows.chunks(x.columns()).enumerate() {
-                input.iter_mut().zip(row).for_each(|(input, x)| input[lane] = *x);
-            }
-            for (block, start) in self.blocks.iter().zip((0..).step_by(size)) {
-                simd::dispatch(
-                    #[inline(always)]
-                    || block.cosines(&input, &mut spare, &mut output),
-                );
-                for (lane, features) in features.chunks_mut(self.dimensions).enumerate() {
-                    features[start..]
-                        .iter_mut()
-                        .zip(&output)
-                        .for_each(|(to, from)| *to = height * from[lane]);
+        let outputs = features.values_mut().par_chunks_mut(LANES * self.dimensions);
+        let inputs = x.values().par_chunks(LANES * x.columns());
+        outputs.zip(inputs).for_each(|(features, rows)| self.apply_to_lanes(rows, x.columns(), features));
+        features
+    }
+
+    /// Writes the features of up to [`LANES`] rows, which have so many columns.
+    fn apply_to_lanes(&self, rows: &[f64], columns: usize, features: &mut [f64]) {
+        let size = self.blocks[0].order.len();
+        let amplitude = (2.0 / self.dimensions as f64).sqrt();
+        let [mut input, mut scratch, mut output] = [(); 3].map(|()| vec![[0.0; LANES]; size]);
+        for (lane, row) in rows.chunks(columns).enumerate() {
+            input.iter_mut().zip(row).for_each(|(input, x)| input[lane] = *x);
+        }
+        for (block, start) in self.blocks.iter().zip((0..).step_by(size)) {
+            simd::dispatch(
+                #[inline(always)]
+                || block.cosines(&input, &mut scratch, &mut output),
+            );
+            for (lane, features) in features.chunks_mut(self.dimensions).enumerate() {
+                for (feature, cosines) in features[start..].iter_mut().zip(&output) {
+                    *feature = amplitude * cosines[lane];
                 }
             }
-        });
-        features
+        }
     }
 }
 
@@ -78,21 +89,23 @@ impl FastfoodBlock {
         order.shuffle(rng);
         let gaussians: Vec<f64> = (0..size).map(|_| rng.sample(StandardNormal)).collect();
         // Each row of HGΠHB has squared length size·‖G‖². A Gaussian row would have χ² times 2/scale².
-        let present = size as f64 * linalg::dot(&gaussians, &gaussians);
+        let squared_length = size as f64 * linalg::dot(&gaussians, &gaussians);
         let chi_squared = ChiSquared::new(size as f64).expect("the size is positive");
-        let lengths =
-            (0..size).map(|_| (2.0 * rng.sample(chi_squared) / present).sqrt() / (scale * TAU)).collect();
+        let lengths = (0..size)
+            .map(|_| (2.0 * rng.sample(chi_squared) / squared_length).sqrt() / (scale * TAU))
+            .collect();
         Self { signs, order, gaussians, lengths, phases: (0..size).map(|_| rng.random()).collect() }
     }
 
+    /// Writes cos(Vx + b) for this block's part of V and b.
     #[inline(always)]
-    fn cosines(&self, input: &[Lanes], spare: &mut [Lanes], output: &mut [Lanes]) {
-        for ((to, from), sign) in spare.iter_mut().zip(input).zip(&self.signs) {
+    fn cosines(&self, input: &[RowLanes], scratch: &mut [RowLanes], output: &mut [RowLanes]) {
+        for ((to, from), sign) in scratch.iter_mut().zip(input).zip(&self.signs) {
             *to = from.map(|x| sign * x);
         }
-        hadamard(spare);
+        hadamard(scratch);
         for ((to, &from), gaussian) in output.iter_mut().zip(&self.order).zip(&self.gaussians) {
-            *to = spare[from].map(|x| gaussian * x);
+            *to = scratch[from].map(|x| gaussian * x);
         }
         hadamard(output);
         for ((lanes, length), phase) in output.iter_mut().zip(&self.lengths).zip(&self.phases) {
@@ -104,9 +117,9 @@ impl FastfoodBlock {
     }
 }
 
-/// The fast Walsh-Hadamard transform, in each lane.
+/// Applies the fast Walsh-Hadamard transform in each lane.
 #[inline(always)]
-fn hadamard(values: &mut [Lanes]) {
+fn hadamard(values: &mut [RowLanes]) {
     for level in 0..values.len().ilog2() {
         for pair in values.chunks_exact_mut(2 << level) {
             let (low, high) = pair.split_at_mut(1 << level);
@@ -117,7 +130,8 @@ fn hadamard(values: &mut [Lanes]) {
     }
 }
 
-/// cos(2π·turns) to within 1e-9, without branches: the sine's series, a quarter-turn along.
+/// Returns cos(2π·turns) to within 1e-9, without branches. It is the sine's Taylor series, a quarter of a
+/// turn along.
 #[inline(always)]
 fn cosine(turns: f64) -> f64 {
     let angle = TAU * (0.25 - (turns - turns.round_ties_even()).abs());

@@ -8,24 +8,25 @@ use fastfood::Fastfood;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::error::require;
+use crate::error::{require, require_positive};
 use crate::models::common::multiclass::MulticlassCoding;
 use crate::models::common::varying::Varying;
 use crate::models::linear::solver::{self, BinaryModels, Loss, Penalty, Solver};
 use crate::{Classifier, Error, Inputs, Learner, Preset, Result, Shape, TrainingSet};
 use numeric::Matrix;
 
-const MOST_DIMENSIONS: usize = 1 << 15;
-/// The features of all training rows are held twice; this many take 4 GiB.
-const MOST_FEATURES: usize = 1 << 28;
+/// The most random features.
+const MAX_DIMENSIONS: usize = 1 << 15;
+/// The most rows times features. The features of all training rows are held twice, so this many take 4 GiB.
+const MAX_FEATURE_CELLS: usize = 1 << 28;
 /// New rows are expanded this many at a time.
-const BATCH: usize = 1024;
+const BATCH_ROWS: usize = 1024;
 
 /// An SVM or logistic regression on random features of a Gaussian kernel.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct RandomKernel {
-    /// What a wrong or unsure answer costs.
+    /// The loss that is minimised.
     pub loss: Loss,
     /// How many random features there are. If unset, 32P rounded up to a power of two, for P predictors.
     pub dimensions: Option<usize>,
@@ -55,11 +56,13 @@ impl Default for RandomKernel {
     }
 }
 
+/// A fitted [`RandomKernel`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RandomKernelFit {
     varying: Varying,
     features: Fastfood,
-    machines: BinaryModels,
+    #[serde(rename = "machines")]
+    models: BinaryModels,
 }
 
 impl Learner for RandomKernel {
@@ -96,9 +99,9 @@ impl Learner for RandomKernel {
     }
 
     fn check(&self) -> Result<()> {
-        let in_range = self.dimensions.is_none_or(|dimensions| (1..=MOST_DIMENSIONS).contains(&dimensions));
-        require(in_range, &format!("dimensions must be from 1 to {MOST_DIMENSIONS}"))?;
-        require(self.scale.is_none_or(|s| s.is_finite() && s > 0.0), "scale must be a number above 0")?;
+        let in_range = self.dimensions.is_none_or(|dimensions| (1..=MAX_DIMENSIONS).contains(&dimensions));
+        require(in_range, &format!("dimensions must be from 1 to {MAX_DIMENSIONS}"))?;
+        self.scale.map_or(Ok(()), |scale| require_positive("scale", scale))?;
         self.solver().check()
     }
 
@@ -123,18 +126,18 @@ impl Learner for RandomKernel {
 
     fn fit(&self, train: &TrainingSet) -> Result<RandomKernelFit> {
         let (rows, dimensions) = (train.rows(), self.dimensions(train.predictors()));
-        if rows * dimensions > MOST_FEATURES {
+        if rows * dimensions > MAX_FEATURE_CELLS {
             return Err(Error::Unfit(format!(
                 "{dimensions} random features of {rows} rows would take over 4 GiB; set dimensions to {} or fewer",
-                MOST_FEATURES / rows
+                MAX_FEATURE_CELLS / rows
             )));
         }
         let (varying, z) = Varying::fit(train, self.standardise);
         let scale = self.scale.unwrap_or((train.predictors() as f64).sqrt());
         let features =
             Fastfood::draw(z.columns(), dimensions, scale, &mut train.seed.child("fastfood").rng());
-        let machines = BinaryModels::fit(&features.apply(&z), train, self.solver(), self.coding);
-        Ok(RandomKernelFit { varying, features, machines })
+        let models = BinaryModels::fit(&features.apply(&z), train, self.solver(), self.coding);
+        Ok(RandomKernelFit { varying, features, models })
     }
 }
 
@@ -152,8 +155,9 @@ impl RandomKernel {
         space
     }
 
+    /// The number of random features for a table with so many predictors.
     fn dimensions(&self, predictors: usize) -> usize {
-        self.dimensions.unwrap_or((32 * predictors).next_power_of_two().min(MOST_DIMENSIONS))
+        self.dimensions.unwrap_or((32 * predictors).next_power_of_two().min(MAX_DIMENSIONS))
     }
 
     fn solver(&self) -> Solver {
@@ -166,14 +170,14 @@ impl Classifier for RandomKernelFit {
     fn scores(&self, inputs: &Inputs) -> Matrix {
         let z = self.varying.apply(&inputs.dense);
         let mut scores = Vec::new();
-        for rows in z.values().chunks(BATCH * z.columns()) {
+        for rows in z.values().chunks(BATCH_ROWS * z.columns()) {
             let batch = Matrix::new(rows.len() / z.columns(), z.columns(), rows.to_vec());
-            scores.extend_from_slice(self.machines.scores(&self.features.apply(&batch)).values());
+            scores.extend_from_slice(self.models.scores(&self.features.apply(&batch)).values());
         }
-        Matrix::new(z.rows(), self.machines.classes, scores)
+        Matrix::new(z.rows(), self.models.classes, scores)
     }
 
     fn unconverged(&self) -> Option<String> {
-        self.machines.unconverged.map(solver::stopped_early)
+        self.models.unconverged.map(solver::iteration_limit_message)
     }
 }

@@ -1,17 +1,20 @@
+use super::round::BoostRound;
 use super::*;
 use crate::Seed;
 use crate::testing::assert_same_at_every_level;
 use crate::testing::{accuracy, assert_close, reference, table, tied};
+use crate::{Cache, Classifier, Learner, LearnerScores, TrainingSet};
+use numeric::Matrix;
 
 fn stumps(method: BoostMethod, trees: usize, learning_rate: f64) -> Boost {
     Boost { method, trees, max_splits: 1, learning_rate }
 }
 
-fn errors(rounds: &[Round]) -> Vec<f64> {
+fn errors(rounds: &[BoostRound]) -> Vec<f64> {
     rounds.iter().map(|round| round.error).collect()
 }
 
-fn alphas(rounds: &[Round]) -> Vec<f64> {
+fn alphas(rounds: &[BoostRound]) -> Vec<f64> {
     rounds.iter().map(|round| round.tree.shares(0)[0].abs()).collect()
 }
 
@@ -20,23 +23,23 @@ fn alphas(rounds: &[Round]) -> Vec<f64> {
 #[test]
 fn m1_matches_matlab_on_two_irises() {
     let train = table("iris").train(50..150);
-    let rounds = adaptive::m1(&stumps(BoostMethod::Adaboost, 5, 1.0), &train);
+    let rounds = adaptive::adaboost_m1(&stumps(BoostMethod::Adaboost, 5, 1.0), &train);
     assert_close(&errors(&rounds), &[0.06, 0.120567, 0.145932, 0.248108, 0.369028], 1e-6);
     assert_close(&alphas(&rounds), &[1.375768, 0.993534, 0.883434, 0.554364, 0.268194], 1e-6);
-    let rounds = adaptive::m1(&stumps(BoostMethod::Adaboost, 4, 0.5), &train);
+    let rounds = adaptive::adaboost_m1(&stumps(BoostMethod::Adaboost, 4, 0.5), &train);
     assert_close(&alphas(&rounds), &[0.687884, 0.595451, 0.406803, 0.320538], 1e-6);
 }
 
 #[test]
 fn m2_matches_matlab_on_iris() {
-    let rounds = adaptive::m2(&stumps(BoostMethod::Adaboost, 4, 1.0), &table("iris").train(0..150));
+    let rounds = adaptive::adaboost_m2(&stumps(BoostMethod::Adaboost, 4, 1.0), &table("iris").train(0..150));
     assert_close(&errors(&rounds), &[0.25, 0.270139, 0.270568, 0.286254], 1e-6);
 }
 
 #[test]
 fn rusboost_matches_matlab_on_iris() {
     let train = table("iris").train((0..10).chain(50..130));
-    let rounds = adaptive::undersampled(&stumps(BoostMethod::Rusboost, 4, 1.0), &train, &[10, 50, 30]);
+    let rounds = adaptive::rusboost(&stumps(BoostMethod::Rusboost, 4, 1.0), &train, &[10, 50, 30]);
     assert_close(&errors(&rounds), &[0.195373, 0.273203, 0.342324, 0.391680], 1e-6);
 }
 
@@ -50,7 +53,7 @@ fn gentleboost_and_logitboost_match_matlab_on_two_irises() {
 
 #[test]
 fn m1_has_scikit_learns_errors() {
-    let rounds = adaptive::m1(&stumps(BoostMethod::Adaboost, 30, 0.1), &table("wdbc").train(0..569));
+    let rounds = adaptive::adaboost_m1(&stumps(BoostMethod::Adaboost, 30, 0.1), &table("wdbc").train(0..569));
     assert_close(&errors(&rounds), &reference("adaboost_errors"), 1e-9);
 }
 
@@ -59,7 +62,7 @@ fn a_perfect_first_tree_is_kept() {
     let train = table("iris").train(0..100);
     for method in [BoostMethod::Adaboost, BoostMethod::Rusboost] {
         let fit = Boost { method, ..Boost::default() }.fit(&train).unwrap();
-        assert_eq!((fit.committees[0].len(), accuracy(&fit.scores(&train.inputs), &train.labels)), (1, 1.0));
+        assert_eq!((fit.ensembles[0].len(), accuracy(&fit.scores(&train.inputs), &train.labels)), (1, 1.0));
     }
 }
 
@@ -77,8 +80,8 @@ fn every_method_learns_three_classes() {
 #[test]
 fn rusboost_grows_its_trees_on_equal_classes() {
     let fit = stumps(BoostMethod::Rusboost, 5, 0.1).fit(&table("iris").train(40..150)).unwrap();
-    assert_eq!(fit.committees[0].len(), 5);
-    for tree in &fit.committees[0] {
+    assert_eq!(fit.ensembles[0].len(), 5);
+    for tree in &fit.ensembles[0] {
         assert_eq!((tree.nodes()[0].rows, tree.shares(0)[0]), (30, tree.shares(0)[2]));
     }
 }
@@ -112,7 +115,7 @@ fn models_that_share_trees_score_as_they_would_alone_on_any_cpu() {
     let together =
         || Boost::fit_and_score(&models.iter().collect::<Vec<_>>(), &train, &test, &Cache::default());
     let alone: Vec<_> =
-        models.iter().map(|model| Ok(Scored::of(&model.fit(&train).unwrap(), &test))).collect();
+        models.iter().map(|model| Ok(LearnerScores::of(&model.fit(&train).unwrap(), &test))).collect();
     assert_eq!(together(), alone);
     assert_same_at_every_level(together);
 }

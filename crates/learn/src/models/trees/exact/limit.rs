@@ -12,8 +12,8 @@ pub(crate) struct GrownTree {
 }
 
 impl GrownTree {
-    /// Whether the tree of another limit can be pruned from this one. A tree that stopped short of its own limit
-    /// contains that of any. The two limits must be both set, or both unset.
+    /// Whether the tree of another limit can be pruned from this one. A tree that stopped short of its own
+    /// limit contains that of any. The two limits must be both set, or both unset.
     pub fn contains(&self, max_splits: Option<usize>) -> bool {
         max_splits <= self.max_splits || Some(self.tree.splits()) < self.max_splits
     }

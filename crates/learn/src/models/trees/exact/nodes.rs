@@ -1,4 +1,4 @@
-//! A grown tree: its nodes, and the way of a row through them.
+//! A fitted classification tree: its nodes, and the way of a row through them.
 
 use std::ops::Range;
 
@@ -10,7 +10,7 @@ use crate::{Classifier, Inputs};
 use numeric::Matrix;
 use numeric::argmax;
 
-/// A binary tree on the columns of [`Inputs::dense`].
+/// A fitted binary tree on the columns of [`Inputs::dense`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TreeFit {
     pub(super) nodes: Vec<DecisionNode>,
@@ -18,6 +18,7 @@ pub struct TreeFit {
     pub(crate) scores: Matrix,
 }
 
+/// A node of a [`TreeFit`].
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct DecisionNode {
     /// How many training rows reach it.
@@ -26,18 +27,20 @@ pub struct DecisionNode {
     pub branch: Option<Branch>,
 }
 
-/// A row goes to the first child if its value in `column` is below `threshold`, else to the second.
+/// The split of a node.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Branch {
+    /// The column of [`Inputs::dense`] that is compared.
     pub column: u32,
+    /// A row goes to the first child if its value is below this, and otherwise to the second.
     #[serde(rename = "cut")]
     pub threshold: f64,
-    /// Places in [`TreeFit::nodes`].
+    /// Indices into [`TreeFit::nodes`].
     pub children: [u32; 2],
 }
 
 impl TreeFit {
-    /// The root comes first, and each node before its children.
+    /// The nodes. The root comes first, and each node before its children.
     pub fn nodes(&self) -> &[DecisionNode] {
         &self.nodes
     }
@@ -47,23 +50,26 @@ impl TreeFit {
         self.scores.row(node)
     }
 
+    /// The number of nodes that are not leaves.
     pub(crate) fn splits(&self) -> usize {
         self.nodes.len() / 2
     }
 
+    /// The memory that the tree takes.
     pub(crate) fn bytes(&self) -> usize {
         size_of_val(&self.nodes[..]) + size_of_val(self.scores.values())
     }
 
     /// Adds to each row of `totals` the scores of the leaf that the same row of `x` reaches.
     pub(crate) fn add_scores(&self, x: &Matrix, totals: &mut Matrix) {
-        // Several rows descend in step, so that their loads overlap and one branch ends them all.
-        const ABREAST: usize = 8;
-        for start in (0..x.rows()).step_by(ABREAST) {
-            let mut places = [0; ABREAST];
-            let places = &mut places[..ABREAST.min(x.rows() - start)];
-            while self.descend(places, x, start) {}
-            for (i, &leaf) in (start..).zip(&*places) {
+        // Several rows descend in step, so that their loads overlap and one branch ends the loop for them
+        // all.
+        const ROWS_AT_ONCE: usize = 8;
+        for start in (0..x.rows()).step_by(ROWS_AT_ONCE) {
+            let mut current = [0; ROWS_AT_ONCE];
+            let current = &mut current[..ROWS_AT_ONCE.min(x.rows() - start)];
+            while self.descend(current, x, start) {}
+            for (i, &leaf) in (start..).zip(&*current) {
                 totals
                     .row_mut(i)
                     .iter_mut()
@@ -73,24 +79,26 @@ impl TreeFit {
         }
     }
 
-    /// Moves the rows from `start` on down one layer. Says whether any moved.
+    /// Moves the rows from `start` on, which are at the `current` nodes, down one level. Returns whether any
+    /// moved.
     #[inline]
-    fn descend(&self, places: &mut [usize], x: &Matrix, start: usize) -> bool {
+    fn descend(&self, current: &mut [usize], x: &Matrix, start: usize) -> bool {
         let mut moved = false;
-        for (i, place) in (start..).zip(places) {
-            let branch = self.nodes[*place].branch;
+        for (i, node) in (start..).zip(current) {
+            let branch = self.nodes[*node].branch;
+            // A leaf acts as a split whose children are both itself.
             let Branch { column, threshold, children } =
-                branch.unwrap_or(Branch { column: 0, threshold: 0.0, children: [*place as u32; 2] });
-            *place = children[usize::from(x.row(i)[column as usize] >= threshold)] as usize;
+                branch.unwrap_or(Branch { column: 0, threshold: 0.0, children: [*node as u32; 2] });
+            *node = children[usize::from(x.row(i)[column as usize] >= threshold)] as usize;
             moved |= branch.is_some();
         }
         moved
     }
 
-    /// The leaf of each distinct training row.
+    /// Returns the leaf of each distinct training row.
     pub(crate) fn training_leaves(&self, ranks: &RankedRows) -> Vec<u32> {
         let mut rows: Vec<u32> = (0..ranks.rows() as u32).collect();
-        let (mut spare, mut leaves) = (Vec::new(), vec![0; rows.len()]);
+        let (mut scratch, mut leaves) = (Vec::new(), vec![0; rows.len()]);
         let mut pending: Vec<(u32, Range<usize>)> = vec![(0, 0..rows.len())];
         while let Some((node, range)) = pending.pop() {
             let Some(Branch { column, threshold, children }) = self.nodes[node as usize].branch else {
@@ -100,18 +108,21 @@ impl TreeFit {
             let column = &ranks.columns[column as usize];
             let rank = column.values.partition_point(|&value| value < threshold) as u32;
             let goes_left = |&row: &u32| column.ranks.get(row) < rank;
-            let middle = range.start + partition(&mut rows[range.clone()], &mut spare, goes_left);
+            let middle = range.start + partition(&mut rows[range.clone()], &mut scratch, goes_left);
             pending.extend([(children[0], range.start..middle), (children[1], middle..range.end)]);
         }
         leaves
     }
 
-    /// The tree as it was after its first `splits` splits, with its nodes listed layer by layer.
-    /// With `merge`, sibling leaves that predict their parent's class are merged, again and again.
+    /// Returns the tree as it was after its first `splits` splits, with its nodes listed level by level.
+    ///
+    /// With `merge`, sibling leaves that both predict their parent's class are merged, from the bottom up.
     pub(crate) fn pruned(&self, splits: Option<usize>, merge: bool) -> Self {
         // Split number s made nodes 2s + 1 and 2s + 2.
-        let made = |branch: &Branch| splits.is_none_or(|splits| branch.children[0] as usize / 2 < splits);
-        let mut branches: Vec<_> = self.nodes.iter().map(|node| node.branch.filter(made)).collect();
+        let is_within_limit =
+            |branch: &Branch| splits.is_none_or(|splits| branch.children[0] as usize / 2 < splits);
+        let mut branches: Vec<_> =
+            self.nodes.iter().map(|node| node.branch.filter(is_within_limit)).collect();
         for node in (0..branches.len()).rev().filter(|_| merge) {
             let class = argmax(self.shares(node));
             let agrees = |child: u32| {
@@ -120,16 +131,17 @@ impl TreeFit {
             };
             branches[node] = branches[node].filter(|branch| !branch.children.into_iter().all(agrees));
         }
-        let (mut kept, mut nodes) = (vec![0], Vec::new());
-        while let Some(&old) = kept.get(nodes.len()) {
+        // Copy the nodes that can still be reached, breadth first.
+        let (mut old_indices, mut nodes) = (vec![0], Vec::new());
+        while let Some(&old) = old_indices.get(nodes.len()) {
             let branch = branches[old as usize].map(|branch| {
-                let first = kept.len() as u32;
-                kept.extend(branch.children);
+                let first = old_indices.len() as u32;
+                old_indices.extend(branch.children);
                 Branch { children: [first, first + 1], ..branch }
             });
             nodes.push(DecisionNode { branch, ..self.nodes[old as usize] });
         }
-        Self { nodes, scores: self.scores.take_rows(&kept) }
+        Self { nodes, scores: self.scores.take_rows(&old_indices) }
     }
 }
 

@@ -1,36 +1,38 @@
-//! The best cut of one column in one node, found without sorting.
+//! Finding the best split of one column in one node, without sorting.
 //!
-//! Each example gets a place that follows its rank. Weights are tallied by place and class, and the
-//! tally is read from the top down, so that examples of the lowest rank need not be touched: in a
-//! sparse or 0/1 column they are nearly all.
+//! Each example gets a position that follows its rank. Weights are tallied by position and class, and the
+//! tally is read from the top down, so that examples of the lowest rank need not be touched: in a sparse or
+//! 0/1 column they are nearly all.
 
 use std::ops::Range;
 
-use super::criterion::Criterion;
-use super::examples::{NodeExamples, pick};
-use super::places::RankCompressor;
-use super::sieve::Buckets;
+use numeric::simd;
+
+use super::compress::RankCompressor;
+use super::criterion::{Criterion, RankSplit, just_below};
+use super::examples::{NodeExamples, WeightedLabels, indices_where};
+use super::sieve::{Buckets, NarrowedSpan};
 use super::sweep::Sweep;
 use super::tally::{ClassTally, PresentClasses};
 use crate::data::ranks::{Codes, RankedColumn};
-use numeric::simd;
 
-/// Gains within this ratio of each other are equal.
-pub(super) const TIE: f64 = 1e-12;
+// Tests lower three of these limits, so that small tables reach every path.
+
 /// A tally with more cells is made in parts, so that many classes cannot exhaust the memory.
-const MOST_CELLS: usize = if cfg!(test) { 200 } else { 1 << 22 };
-/// With this many examples and ranks, sieving costs less than placing them all.
-const WORTH_SIEVING: usize = if cfg!(test) { 12 } else { 128 };
+const MAX_TALLY_CELLS: usize = if cfg!(test) { 200 } else { 1 << 22 };
+/// With this many examples and ranks, sieving costs less than giving each a position.
+const MIN_EXAMPLES_TO_SIEVE: usize = if cfg!(test) { 12 } else { 128 };
 /// With more cells than this for each example, a sweep costs less than the tally that it spares.
-const WORTH_SWEEPING: usize = if cfg!(test) { 4 } else { 12 };
-/// Among so few examples, picking costs more than it could save.
-const TOO_FEW_TO_PICK: usize = 16;
+const MAX_CELLS_PER_EXAMPLE: usize = if cfg!(test) { 4 } else { 12 };
+/// Among no more examples than this, filtering out those of rank 0 costs more than it could save.
+const TOO_FEW_TO_FILTER: usize = 16;
 
-/// Examples of this rank or above go right.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct ScoredCut {
-    pub rank: u32,
-    pub gain: f64,
+/// A column to scan.
+#[derive(Clone, Copy)]
+pub(super) struct ScanColumn<'a> {
+    pub ranked: &'a RankedColumn,
+    /// Its ranks, by the examples' rows. They are the column's own, unless the grower has packed them.
+    pub codes: &'a Codes,
 }
 
 /// Searches the columns of one node at a time, and keeps its buffers from node to node.
@@ -38,24 +40,26 @@ pub(super) struct ScoredCut {
 pub(super) struct Scanner {
     criterion: Criterion,
     present: PresentClasses,
-    /// For each class that is present, its index among those; and that index for each example.
-    index: Vec<u32>,
+    /// For each class that the node holds, its index among those.
+    present_index: Vec<u32>,
+    /// That index for each example.
     classes: Vec<u32>,
-    /// The weight of each present class at ranks past those in hand.
+    /// The weight of each present class at ranks above the span in hand.
     right: Vec<f64>,
     /// Each example's rank in the column in hand.
     ranks: Vec<u32>,
-    /// The examples in a span of ranks.
-    picked: Vec<u32>,
-    members: Members,
-    places: RankCompressor,
+    in_span: SpanExamples,
+    compressor: RankCompressor,
     sweep: Sweep,
     tally: ClassTally,
+    /// The sieve's bound for each bucket.
     bounds: Vec<f64>,
 }
 
+/// A copy of the examples whose ranks lie in a span.
 #[derive(Default)]
-struct Members {
+struct SpanExamples {
+    indices: Vec<u32>,
     ranks: Vec<u32>,
     classes: Vec<u32>,
     weights: Vec<f64>,
@@ -67,137 +71,189 @@ impl Scanner {
     }
 
     /// Turns to a node with these examples and this weight in each class.
-    pub fn enter(&mut self, examples: NodeExamples, totals: &[f64]) {
-        let PresentClasses { classes, totals: held, weight } = &mut self.present;
-        classes.resize(totals.len(), 0);
-        held.resize(totals.len(), 0.0);
-        self.index.resize(totals.len(), 0);
+    pub fn start_node(&mut self, examples: NodeExamples, class_totals: &[f64]) {
+        let PresentClasses { classes, totals, weight } = &mut self.present;
+        classes.resize(class_totals.len(), 0);
+        totals.resize(class_totals.len(), 0.0);
+        self.present_index.resize(class_totals.len(), 0);
         let mut count = 0;
-        for (class, (&total, index)) in totals.iter().zip(&mut self.index).enumerate() {
-            (*index, classes[count], held[count]) = (count as u32, class, total);
+        for (class, (&total, index)) in class_totals.iter().zip(&mut self.present_index).enumerate() {
+            // To avoid a branch, every class is written, and only one with weight is kept.
+            *index = count as u32;
+            classes[count] = class;
+            totals[count] = total;
             count += usize::from(total > 0.0);
         }
         classes.truncate(count);
-        held.truncate(count);
-        *weight = held.iter().sum();
-        held.resize(if count > 2 { count.next_multiple_of(4) } else { count }, 0.0);
+        totals.truncate(count);
+        *weight = totals.iter().sum();
+        totals.resize(if count > 2 { count.next_multiple_of(4) } else { count }, 0.0);
+
         self.classes.clear();
-        if count == totals.len() {
+        if count == class_totals.len() {
             self.classes.extend_from_slice(examples.classes);
         } else {
-            let index = &self.index[..];
-            self.classes.extend(examples.classes.iter().map(|&class| index[class as usize]));
+            let present_index = &self.present_index[..];
+            self.classes.extend(examples.classes.iter().map(|&class| present_index[class as usize]));
         }
     }
 
-    /// The node's weight, and that times its Gini impurity.
-    pub fn weight_and_impurity(&self) -> (f64, f64) {
-        let PresentClasses { totals, weight, .. } = &self.present;
-        (*weight, weight - totals.iter().map(|total| total * total).sum::<f64>() / weight)
+    /// The node's weight.
+    pub fn weight(&self) -> f64 {
+        self.present.weight
     }
 
-    /// The best cut at a rank in `span` that gains more than `bar`; the lowest of equals. `beyond`
-    /// gives a class's weight at ranks past the span, and `codes` the ranks of the examples' rows.
-    pub fn best_cut(
+    /// The node's weight times its Gini impurity: the gain of a split that leaves both sides pure.
+    pub fn weighted_impurity(&self) -> f64 {
+        let PresentClasses { totals, weight, .. } = &self.present;
+        weight - totals.iter().map(|total| total * total).sum::<f64>() / weight
+    }
+
+    /// Returns the best split at a rank in `span`, and of equals the lowest, if it gains more than
+    /// `gain_to_beat`. `beyond` gives a class's weight at ranks above the span.
+    pub fn best_split(
         &mut self,
         examples: NodeExamples,
-        (column, codes): (&RankedColumn, &Codes),
+        column: ScanColumn,
         span: Range<u32>,
         beyond: impl Fn(usize) -> f64,
-        bar: f64,
-    ) -> Option<ScoredCut> {
+        gain_to_beat: f64,
+    ) -> Option<RankSplit> {
         self.right.clear();
         self.right.extend(self.present.classes.iter().map(|&class| beyond(class)));
         self.right.resize(self.present.totals.len(), 0.0);
-        codes.gather(examples.rows, &mut self.ranks);
-        // Picking all but a few examples costs more than tallying those few.
-        let few_are_lowest = !column.is_sparse || examples.rows.len() <= TOO_FEW_TO_PICK;
-        let is_whole = span.start <= 1 && span.end as usize == column.values.len() && few_are_lowest;
-        self.search(examples.weights, span, is_whole, bar)
+        column.codes.gather(examples.rows, &mut self.ranks);
+        // Filtering out a few examples costs more than tallying them.
+        let few_have_rank_0 = !column.ranked.is_sparse || examples.rows.len() <= TOO_FEW_TO_FILTER;
+        let takes_all = span.start <= 1 && span.end as usize == column.ranked.values.len() && few_have_rank_0;
+        self.search_in_parts(examples.weights, span, takes_all, gain_to_beat)
     }
 
-    /// With `is_whole`, ranks below the span are searched too. They can only be 0, which has no cut.
-    fn search(&mut self, weights: &[f64], span: Range<u32>, is_whole: bool, bar: f64) -> Option<ScoredCut> {
-        if span.len().min(weights.len()) * self.right.len() > MOST_CELLS && span.len() > 1 && !self.sieves() {
+    /// Halves the span until its tally is small enough, and scans the parts from the top down.
+    ///
+    /// With `takes_all`, the examples below the span are tallied too. Their rank can only be 0, which has no
+    /// split.
+    fn search_in_parts(
+        &mut self,
+        weights: &[f64],
+        span: Range<u32>,
+        takes_all: bool,
+        gain_to_beat: f64,
+    ) -> Option<RankSplit> {
+        let cells = span.len().min(weights.len()) * self.right.len();
+        if cells > MAX_TALLY_CELLS && span.len() > 1 && !self.can_sieve() {
             let middle = span.start.midpoint(span.end);
-            let upper = self.search(weights, middle..span.end, false, bar);
-            let bar = upper.map_or(bar, |cut| just_below(cut.gain));
-            return self.search(weights, span.start..middle, false, bar).or(upper);
+            let upper = self.search_in_parts(weights, middle..span.end, false, gain_to_beat);
+            let gain_to_beat = upper.map_or(gain_to_beat, |split| just_below(split.gain));
+            return self.search_in_parts(weights, span.start..middle, false, gain_to_beat).or(upper);
         }
         simd::dispatch(
             #[inline(always)]
-            || self.scan(weights, span, is_whole, bar),
+            || self.scan(weights, span, takes_all, gain_to_beat),
         )
     }
 
-    fn sieves(&self) -> bool {
+    fn can_sieve(&self) -> bool {
         self.criterion == Criterion::Gini && self.right.len() == 2
     }
 
+    /// Narrows the span with the sieve for as long as that pays, and then tallies the examples that are left
+    /// in it.
     #[inline(always)]
     fn scan(
         &mut self,
         weights: &[f64],
         mut span: Range<u32>,
-        mut is_whole: bool,
-        bar: f64,
-    ) -> Option<ScoredCut> {
-        let (mut may_sieve, mut sieved) = (self.sieves(), usize::MAX);
+        mut takes_all: bool,
+        gain_to_beat: f64,
+    ) -> Option<RankSplit> {
+        let mut may_sieve = self.can_sieve();
+        let mut last_sieved = usize::MAX;
         loop {
-            let (ranks, of) = if is_whole {
-                (&self.ranks[..], (&self.classes[..], weights))
+            let (ranks, examples) = if takes_all {
+                (&self.ranks[..], WeightedLabels { classes: &self.classes, weights })
             } else {
-                let width = span.end - span.start;
-                pick(&self.ranks, &mut self.picked, |rank| rank.wrapping_sub(span.start) < width);
-                take(&self.ranks, &self.picked, &mut self.members.ranks);
-                take(&self.classes, &self.picked, &mut self.members.classes);
-                take(weights, &self.picked, &mut self.members.weights);
-                (&self.members.ranks[..], (&self.members.classes[..], &self.members.weights[..]))
+                self.in_span.fill(&self.ranks, WeightedLabels { classes: &self.classes, weights }, &span);
+                let SpanExamples { ranks, classes, weights, .. } = &self.in_span;
+                (&ranks[..], WeightedLabels { classes, weights })
             };
-            let ends = |(lowest, highest): (u32, u32), &rank: &u32| (lowest.min(rank), highest.max(rank));
-            let (lowest, highest) = ranks.iter().fold((u32::MAX, 0), ends);
-            let held = lowest..highest + 1;
-            if held.len() < 1 + usize::from(is_whole) {
+            let occupied = span_of(ranks);
+            if occupied.len() < 1 + usize::from(takes_all) {
                 return None;
             }
-            // A sieve that has just kept most of its members would do so again.
-            may_sieve &= ranks.len().min(held.len()) >= WORTH_SIEVING && ranks.len() < sieved / 2;
+
+            // A sieve that has just kept most of its examples would do so again.
+            may_sieve &=
+                ranks.len().min(occupied.len()) >= MIN_EXAMPLES_TO_SIEVE && ranks.len() < last_sieved / 2;
             if !may_sieve {
-                let (mut count, classes) = (self.places.assign(ranks, held), self.right.len());
-                if self.criterion == Criterion::Gini && count * classes > WORTH_SWEEPING * ranks.len() {
-                    let node = (&self.present, &self.right[..]);
-                    count = self.sweep.merge(count, &mut self.places.places, of, node, bar);
+                let mut count = self.compressor.compress(ranks, occupied);
+                let (positions, classes) = (&mut self.compressor.positions, self.right.len());
+                if self.criterion == Criterion::Gini && count * classes > MAX_CELLS_PER_EXAMPLE * ranks.len()
+                {
+                    count = self.sweep.merge(
+                        count,
+                        positions,
+                        examples,
+                        &self.present,
+                        &self.right,
+                        gain_to_beat,
+                    );
                 }
-                self.tally.fill(count, classes, &mut self.places.places, of);
-                let (place, gain) =
-                    self.tally.best_place(self.criterion, &self.present, &mut self.right, bar)?;
-                let sides = self.places.places.iter().zip(ranks);
-                let rank =
-                    sides.map(|(&cell, &rank)| if cell >= place * classes as u32 { rank } else { u32::MAX });
-                // A cut above all members belongs to the span above.
-                return rank.min().filter(|&rank| rank < u32::MAX).map(|rank| ScoredCut { rank, gain });
+                self.tally.fill(count, classes, positions, examples);
+                let best =
+                    self.tally.best_split(self.criterion, &self.present, &mut self.right, gain_to_beat)?;
+                // A split above all these examples belongs to the span above.
+                let rank = lowest_rank_from_cell(positions, ranks, best.position * classes as u32)?;
+                return Some(RankSplit { rank, gain: best.gain });
             }
-            let (buckets, places) = (Buckets::new(held, ranks.len()), &mut self.places.places);
-            places.resize(ranks.len(), 0);
-            places.iter_mut().zip(ranks).for_each(|(place, &rank)| *place = buckets.of(rank));
-            let cells = self.tally.fill(buckets.len() + 1, 2, places, of).as_chunks_mut().0;
+
+            let buckets = Buckets::new(occupied, ranks.len());
+            let positions = &mut self.compressor.positions;
+            positions.resize(ranks.len(), 0);
+            positions.iter_mut().zip(ranks).for_each(|(position, &rank)| *position = buckets.bucket_of(rank));
+            let (cells, _) = self.tally.fill(buckets.len() + 1, 2, positions, examples).as_chunks_mut();
             cells[buckets.len()] = [self.right[0], self.right[1]];
             let totals = [self.present.totals[0], self.present.totals[1]];
-            let (open, beyond) = buckets.narrow(cells, totals, bar, &mut self.bounds)?;
+            let NarrowedSpan { span: narrowed, beyond } =
+                buckets.narrow(cells, totals, gain_to_beat, &mut self.bounds)?;
             self.right.copy_from_slice(&beyond);
-            (span, is_whole, sieved) = (open, false, ranks.len());
+            span = narrowed;
+            takes_all = false;
+            last_sieved = ranks.len();
         }
     }
 }
 
-#[inline(always)]
-fn take<T: Copy + Default>(values: &[T], places: &[u32], taken: &mut Vec<T>) {
-    taken.resize(places.len(), T::default());
-    taken.iter_mut().zip(places).for_each(|(value, &place)| *value = values[place as usize]);
+impl SpanExamples {
+    /// Copies the examples whose ranks lie in `span`.
+    #[inline(always)]
+    fn fill(&mut self, ranks: &[u32], examples: WeightedLabels, span: &Range<u32>) {
+        let (start, width) = (span.start, span.end - span.start);
+        indices_where(ranks, &mut self.indices, |rank| rank.wrapping_sub(start) < width);
+        take_into(ranks, &self.indices, &mut self.ranks);
+        take_into(examples.classes, &self.indices, &mut self.classes);
+        take_into(examples.weights, &self.indices, &mut self.weights);
+    }
 }
 
-/// A bar that an equal gain beats, even if it is 0. Cuts are read from the top down, so the lowest wins.
 #[inline(always)]
-pub(super) fn just_below(gain: f64) -> f64 {
-    gain * (1.0 - TIE) - 1e-100
+fn take_into<T: Copy + Default>(values: &[T], indices: &[u32], taken: &mut Vec<T>) {
+    taken.resize(indices.len(), T::default());
+    taken.iter_mut().zip(indices).for_each(|(value, &index)| *value = values[index as usize]);
+}
+
+/// Returns the range from the lowest of the ranks to the highest. It is empty if there are none.
+#[inline(always)]
+fn span_of(ranks: &[u32]) -> Range<u32> {
+    let widen = |(lowest, highest): (u32, u32), &rank: &u32| (lowest.min(rank), highest.max(rank));
+    let (lowest, highest) = ranks.iter().fold((u32::MAX, 0), widen);
+    lowest..highest + 1
+}
+
+/// Returns the lowest rank among the examples whose cell in the tally is `first_cell` or later.
+#[inline(always)]
+fn lowest_rank_from_cell(cells: &[u32], ranks: &[u32], first_cell: u32) -> Option<u32> {
+    let on_the_right =
+        cells.iter().zip(ranks).map(|(&cell, &rank)| if cell >= first_cell { rank } else { u32::MAX });
+    on_the_right.min().filter(|&rank| rank < u32::MAX)
 }

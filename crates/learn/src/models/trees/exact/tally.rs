@@ -1,12 +1,12 @@
-//! Weights by place and class, and the gain of a cut below each place.
+//! A tally of weights by position and class, and the gain of a split below each position.
 
 use std::array::from_fn;
 
-use super::criterion::{Criterion, NEVER_ZERO, two_class_gain};
-use super::scan::just_below;
+use super::criterion::{Criterion, NEVER_ZERO, just_below, two_class_gain};
+use super::examples::WeightedLabels;
 
-/// The gain of a cut that leaves a side empty: below any bar.
-const NO_CUT: f64 = -2.0;
+/// The gain of a split that leaves a side empty. It is below any gain to beat.
+const NO_SPLIT: f64 = -2.0;
 
 /// The classes that a node holds. Deep nodes hold few, so only these are tallied.
 #[derive(Default)]
@@ -17,32 +17,45 @@ pub(super) struct PresentClasses {
     pub weight: f64,
 }
 
+/// A split of a tally: this position and those above it go right.
+#[derive(Clone, Copy)]
+pub(super) struct PositionSplit {
+    pub position: u32,
+    pub gain: f64,
+}
+
+/// The weight of each class at each position, with the buffers for working out gains.
 #[derive(Default)]
 pub(super) struct ClassTally {
-    /// For each place, the weight of each present class.
+    /// For each position, the weight of each present class.
     cells: Vec<f64>,
-    /// The gain of sending each place, and those above it, to the right.
+    /// The gain of sending each position, and those above it, to the right.
     gains: Vec<f64>,
-    /// For each place, a gain's numerator in four parts.
+    /// For each position, the numerator of its gain in four parts.
     squares: Vec<[f64; 4]>,
 }
 
 impl ClassTally {
-    /// Each weight goes to the cell `place` · `classes` + its class. `places` is used up.
+    /// Tallies the examples over `count` positions and so many classes, and returns the cells. Each of
+    /// `positions` is replaced by its example's cell, position · `classes` + class.
     #[inline(always)]
     pub fn fill(
         &mut self,
         count: usize,
         classes: usize,
-        places: &mut [u32],
-        of: (&[u32], &[f64]),
+        positions: &mut [u32],
+        examples: WeightedLabels,
     ) -> &mut [f64] {
-        places.iter_mut().zip(of.0).for_each(|(place, class)| *place = *place * classes as u32 + class);
+        positions
+            .iter_mut()
+            .zip(examples.classes)
+            .for_each(|(position, class)| *position = *position * classes as u32 + class);
         self.cells.clear();
         self.cells.resize(count * classes, 0.0);
         let tally = &mut self.cells[..];
         // Reading four addresses before writing to any lets the additions overlap.
-        let ((fours, rest), (weights, last)) = (places.as_chunks::<4>(), of.1.as_chunks::<4>());
+        let (fours, rest) = positions.as_chunks::<4>();
+        let (weights, last) = examples.weights.as_chunks::<4>();
         for (&cells, &weights) in fours.iter().zip(weights) {
             (0..4).for_each(|i| tally[cells[i] as usize] += weights[i]);
         }
@@ -50,74 +63,78 @@ impl ClassTally {
         tally
     }
 
-    /// The lowest place to send right for the best gain, and that gain, if it beats `bar`. `right` has the
-    /// weights above all places, and gains those of the places.
+    /// Returns the split with the best gain, and of equals the lowest, if it beats `gain_to_beat`.
+    ///
+    /// `right` has each class's weight above all the positions. The tally's own weights are added to it.
     #[inline(always)]
-    pub fn best_place(
+    pub fn best_split(
         &mut self,
         criterion: Criterion,
         node: &PresentClasses,
         right: &mut [f64],
-        bar: f64,
-    ) -> Option<(u32, f64)> {
+        gain_to_beat: f64,
+    ) -> Option<PositionSplit> {
         self.gains.resize(self.cells.len() / right.len(), 0.0);
         match (criterion, right.len()) {
-            (Criterion::Gini, 2) => self.read_two(node, right),
-            (Criterion::Gini, 4) => self.read_few::<1>(node, right),
-            (Criterion::Gini, 8) => self.read_few::<2>(node, right),
+            (Criterion::Gini, 2) => self.fill_gains_for_two(node, right),
+            (Criterion::Gini, 4) => self.fill_gains_for_few::<1>(node, right),
+            (Criterion::Gini, 8) => self.fill_gains_for_few::<2>(node, right),
             (Criterion::Gini, _) => {
-                self.read_fours(node.totals.as_chunks().0, node.weight, right.as_chunks_mut().0)
+                self.fill_gains_by_fours(node.totals.as_chunks().0, node.weight, right.as_chunks_mut().0)
             }
-            _ => self.read(criterion, node, right),
+            _ => self.fill_gains(criterion, node, right),
         }
         // Floats that are not negative are in the order of their bits, and an integer maximum is vectorised.
         let best = f64::from_bits(self.gains.iter().map(|gain| gain.to_bits() as i64).max()? as u64);
-        let equal = (best > bar).then(|| just_below(best).max(bar))?;
-        self.gains.iter().position(|&gain| gain > equal).map(|place| (place as u32, self.gains[place]))
+        let equal = (best > gain_to_beat).then(|| just_below(best).max(gain_to_beat))?;
+        let position = self.gains.iter().position(|&gain| gain > equal)?;
+        Some(PositionSplit { position: position as u32, gain: self.gains[position] })
     }
 
-    /// Fills in the gains, from the top place down.
+    /// Works out the gains under any criterion, from the top position down.
     #[inline(always)]
-    fn read(&mut self, criterion: Criterion, node: &PresentClasses, right: &mut [f64]) {
-        let (mut right_weight, mut gain) = (right.iter().sum::<f64>(), NO_CUT);
+    fn fill_gains(&mut self, criterion: Criterion, node: &PresentClasses, right: &mut [f64]) {
+        let (mut right_weight, mut gain) = (right.iter().sum::<f64>(), NO_SPLIT);
         for (cells, slot) in self.cells.chunks_exact(right.len()).zip(&mut self.gains).rev() {
             right.iter_mut().zip(cells).for_each(|(right, cell)| *right += cell);
             let added: f64 = cells.iter().sum();
             if added > 0.0 {
                 right_weight += added;
-                let if_cut = criterion.gain(right, &node.totals, right_weight, node.weight);
-                gain = or_no_cut(if_cut, right_weight, node.weight);
+                let if_split = criterion.gain(right, &node.totals, right_weight, node.weight);
+                gain = or_no_split(if_split, right_weight, node.weight);
             }
             *slot = gain;
         }
     }
 
-    /// [`Self::read`] for Gini and two classes. The sums come first, so that the gains are vectorised.
+    /// Does [`Self::fill_gains`] for Gini and two classes. The sums come first, so that the gains are
+    /// vectorised.
     #[inline(always)]
-    fn read_two(&mut self, node: &PresentClasses, right: &mut [f64]) {
+    fn fill_gains_for_two(&mut self, node: &PresentClasses, right: &mut [f64]) {
         let (cells, totals) = (self.cells.as_chunks_mut::<2>().0, [node.totals[0], node.totals[1]]);
         let sums = sum_from_the_top(cells, [right[0], right[1]]);
         right.copy_from_slice(&sums);
         for (gain, &right) in self.gains.iter_mut().zip(&*cells) {
-            *gain = or_no_cut(two_class_gain(right, totals), right[0] + right[1], node.weight);
+            *gain = or_no_split(two_class_gain(right, totals), right[0] + right[1], node.weight);
         }
     }
 
-    /// [`Self::read_fours`] with the classes in registers.
+    /// Does [`Self::fill_gains_by_fours`] for so few classes that their sums stay in registers.
     #[inline(always)]
-    fn read_few<const FOURS: usize>(&mut self, node: &PresentClasses, right: &mut [f64]) {
+    fn fill_gains_for_few<const FOURS: usize>(&mut self, node: &PresentClasses, right: &mut [f64]) {
         let fours = |weights: &[f64]| -> [[f64; 4]; FOURS] { from_fn(|i| weights.as_chunks().0[i]) };
         let mut sums = fours(right);
-        self.read_fours(&fours(&node.totals), node.weight, &mut sums);
+        self.fill_gains_by_fours(&fours(&node.totals), node.weight, &mut sums);
         right.copy_from_slice(sums.as_flattened());
     }
 
-    /// [`Self::read`] for Gini, with the classes four at a time.
+    /// Does [`Self::fill_gains`] for Gini, with the classes four at a time.
     #[inline(always)]
-    fn read_fours(&mut self, totals: &[[f64; 4]], weight: f64, right: &mut [[f64; 4]]) {
+    fn fill_gains_by_fours(&mut self, totals: &[[f64; 4]], weight: f64, right: &mut [[f64; 4]]) {
         self.squares.resize(self.gains.len(), [0.0; 4]);
-        let places = self.cells.as_chunks::<4>().0.chunks_exact(totals.len());
-        for ((cells, right_weight), squares) in places.zip(&mut self.gains).zip(&mut self.squares).rev() {
+        let positions = self.cells.as_chunks::<4>().0.chunks_exact(totals.len());
+        // The first pass leaves the right side's weight in `gains`, and the second replaces it by the gain.
+        for ((cells, right_weight), squares) in positions.zip(&mut self.gains).zip(&mut self.squares).rev() {
             let mut sums = [0.0; 4];
             for (right, cells) in right.iter_mut().zip(cells) {
                 *right = from_fn(|k| right[k] + cells[k]);
@@ -135,14 +152,14 @@ impl ClassTally {
         }
         for (gain, &squares) in self.gains.iter_mut().zip(&self.squares) {
             let right_weight = *gain;
-            let if_cut =
+            let if_split =
                 sum_of_four(squares) / (weight * ((weight - right_weight) * right_weight) + NEVER_ZERO);
-            *gain = or_no_cut(if_cut, right_weight, weight);
+            *gain = or_no_split(if_split, right_weight, weight);
         }
     }
 }
 
-/// Adds to each pair all those after it, and `beyond`. Returns the first.
+/// Adds to each pair of weights all those after it, and `beyond`. Returns the first pair.
 #[inline(always)]
 pub(super) fn sum_from_the_top(cells: &mut [[f64; 2]], beyond: [f64; 2]) -> [f64; 2] {
     cells.iter_mut().rev().fold(beyond, |[a, b], cell| {
@@ -157,6 +174,6 @@ fn sum_of_four([a, b, c, d]: [f64; 4]) -> f64 {
 }
 
 #[inline(always)]
-fn or_no_cut(gain: f64, right_weight: f64, weight: f64) -> f64 {
-    if (right_weight > 0.0) & (right_weight < weight) { gain } else { NO_CUT }
+fn or_no_split(gain: f64, right_weight: f64, weight: f64) -> f64 {
+    if (right_weight > 0.0) & (right_weight < weight) { gain } else { NO_SPLIT }
 }

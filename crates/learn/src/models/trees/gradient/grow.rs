@@ -1,14 +1,15 @@
-//! Grows a tree on the loss's derivatives, always splitting the leaf that gains most.
+//! Growing one regression tree on gradients and Hessians, always splitting the leaf that gains most.
 
 use std::ops::Range;
 
-use super::GradientBoosting;
-use super::bins::{BinKind, Binned};
-use super::nodes::{RegressionNode, RegressionTree, SplitRule};
-use super::split::{CandidateSplit, GradientSums, LeftBins, SplitFinder};
-use crate::data::ranks::Slots;
-use crate::models::trees::partition::partition;
 use numeric::simd;
+
+use super::bins::{BinKind, Binned};
+use super::fit::{RegressionNode, RegressionTree, SplitRule};
+use super::settings::GradientBoosting;
+use super::split::{CandidateSplit, GradientSums, LeftBins, SplitFinder};
+use crate::data::ranks::RowSlots;
+use crate::models::trees::partition::partition;
 
 /// Grows one tree after another, and keeps its buffers between them.
 pub(super) struct HistogramGrower<'a> {
@@ -17,23 +18,40 @@ pub(super) struct HistogramGrower<'a> {
     binned: &'a Binned,
     /// The rows, with those of each leaf side by side.
     rows: Vec<RowGradient>,
-    spare_rows: Vec<RowGradient>,
-    spare_histograms: Vec<Vec<GradientSums>>,
+    scratch_rows: Vec<RowGradient>,
+    /// Histograms that no leaf holds.
+    free_histograms: Vec<Vec<GradientSums>>,
 }
 
+/// A row, with the first and second derivatives of its loss.
 #[derive(Clone, Copy, Default)]
+#[repr(C)]
 pub(super) struct RowGradient {
-    pub index: u32,
-    /// The first and second derivatives of its loss.
-    pub derivatives: [f32; 2],
+    pub row: u32,
+    pub gradient: f32,
+    pub hessian: f32,
 }
 
-struct Leaf {
+impl RowGradient {
+    #[inline(always)]
+    fn sums(&self) -> GradientSums {
+        GradientSums::of_row(self.gradient, self.hessian)
+    }
+}
+
+/// A leaf of the tree so far.
+struct GrowingLeaf {
     node: usize,
     rows: Range<usize>,
     sums: GradientSums,
-    /// Its best split and its histogram, if it can be split.
-    prospect: Option<(CandidateSplit, Vec<GradientSums>)>,
+    /// Unset if it cannot be split.
+    candidate: Option<LeafCandidate>,
+}
+
+/// A leaf's best split, and the histogram that its children would inherit.
+struct LeafCandidate {
+    split: CandidateSplit,
+    histogram: Vec<GradientSums>,
 }
 
 impl<'a> HistogramGrower<'a> {
@@ -43,136 +61,177 @@ impl<'a> HistogramGrower<'a> {
             min_leaf,
             binned,
             rows: Vec::new(),
-            spare_rows: Vec::new(),
-            spare_histograms: Vec::new(),
+            scratch_rows: Vec::new(),
+            free_histograms: Vec::new(),
         }
     }
 
-    /// Grows a tree, and adds its output for each of the rows to that row's margin.
-    pub fn grow(&mut self, rows: impl Iterator<Item = RowGradient>, margins: &mut [f64]) -> RegressionTree {
-        self.rows.clear();
-        self.rows.extend(rows);
-        let sums = self
-            .rows
-            .iter()
-            .fold(GradientSums::default(), |sums, row| sums + GradientSums::of_row(row.derivatives));
-        let mut root = Leaf { node: 0, rows: 0..self.rows.len(), sums, prospect: None };
-        let histogram = self.histogram(&root);
-        self.search(&mut root, histogram);
-        let (mut leaves, mut nodes) = (vec![root], vec![RegressionNode::Leaf(0.0)]);
+    /// Grows a tree on the given rows, and adds its value for each of them to that row's raw score.
+    pub fn grow(
+        &mut self,
+        rows: impl Iterator<Item = RowGradient>,
+        raw_scores: &mut [f64],
+    ) -> RegressionTree {
+        let mut leaves = vec![self.init_root(rows)];
+        let mut nodes = vec![RegressionNode::Leaf(0.0)];
         while leaves.len() < self.settings.max_leaves {
-            let gains =
-                leaves.iter().enumerate().filter_map(|(i, leaf)| Some((i, leaf.prospect.as_ref()?.0.gain)));
-            let Some((best, _)) = gains.max_by(|a, b| a.1.total_cmp(&b.1)) else { break };
+            let Some(best) = leaf_with_best_gain(&leaves) else { break };
             let mut parent = leaves.swap_remove(best);
-            let (split, histogram) = parent.prospect.take().expect("the leaf was chosen for its split");
-            let mut children = self.split(&parent, split, &mut nodes);
+            let LeafCandidate { split, histogram } =
+                parent.candidate.take().expect("the leaf was chosen for its split");
+            let mut children = self.apply_split(&parent, split, &mut nodes);
             if leaves.len() + 2 < self.settings.max_leaves {
-                self.hand_down(histogram, &mut children);
+                self.find_splits_of_children(histogram, &mut children);
             } else {
-                self.spare_histograms.push(histogram);
+                self.free_histograms.push(histogram);
             }
             leaves.extend(children);
         }
         for leaf in leaves {
-            let output = self.settings.learning_rate * leaf.sums.step(self.settings.l2);
-            self.rows[leaf.rows].iter().for_each(|row| margins[row.index as usize] += output);
-            nodes[leaf.node] = RegressionNode::Leaf(output);
-            self.spare_histograms.extend(leaf.prospect.map(|(_, histogram)| histogram));
+            let value = self.settings.learning_rate * leaf.sums.newton_step(self.settings.l2);
+            self.rows[leaf.rows].iter().for_each(|row| raw_scores[row.row as usize] += value);
+            nodes[leaf.node] = RegressionNode::Leaf(value);
+            self.free_histograms.extend(leaf.candidate.map(|candidate| candidate.histogram));
         }
-        RegressionTree(nodes)
+        RegressionTree { nodes }
+    }
+
+    /// Puts all the rows in the root, and finds its best split.
+    fn init_root(&mut self, rows: impl Iterator<Item = RowGradient>) -> GrowingLeaf {
+        self.rows.clear();
+        self.rows.extend(rows);
+        let sums = self.rows.iter().fold(GradientSums::default(), |sums, row| sums + row.sums());
+        let mut root = GrowingLeaf { node: 0, rows: 0..self.rows.len(), sums, candidate: None };
+        let histogram = self.build_histogram(&root);
+        self.find_split(&mut root, histogram);
+        root
     }
 
     /// Turns a leaf into a branch, and returns its children with the smaller first.
-    fn split(&mut self, parent: &Leaf, split: CandidateSplit, nodes: &mut Vec<RegressionNode>) -> [Leaf; 2] {
+    fn apply_split(
+        &mut self,
+        parent: &GrowingLeaf,
+        split: CandidateSplit,
+        nodes: &mut Vec<RegressionNode>,
+    ) -> [GrowingLeaf; 2] {
         let column = &self.binned.columns[split.column];
-        let mut goes_left = vec![false; column.slots.len()];
-        goes_left[column.slots.len() - 1] = split.missing_left;
-        let left = match (split.left, &column.kind) {
-            (LeftBins::Below(bin), BinKind::Number { cuts }) => {
-                goes_left[..bin].fill(true);
-                SplitRule::Below(cuts.get(bin - 1).copied().unwrap_or(f64::MAX))
+        let mut bin_goes_left = vec![false; column.slots.len()];
+        bin_goes_left[column.slots.len() - 1] = split.missing_left;
+        let rule = match (split.left, &column.kind) {
+            (LeftBins::Below(bin), BinKind::Number { thresholds }) => {
+                bin_goes_left[..bin].fill(true);
+                // A split above the last bin sends only the missing values right.
+                SplitRule::Below(thresholds.get(bin - 1).copied().unwrap_or(f64::MAX))
             }
             (LeftBins::Among(levels), _) => {
-                levels.iter().for_each(|&level| goes_left[level as usize] = true);
+                levels.iter().for_each(|&level| bin_goes_left[level as usize] = true);
                 SplitRule::Among(levels)
             }
             (LeftBins::Below(_), BinKind::Category) => unreachable!("levels have no order"),
         };
-        let (Range { start, end }, first) = (parent.rows.clone(), nodes.len());
-        let side = |row: &RowGradient| goes_left[column.bins.get(row.index) as usize];
-        let middle = start + partition(&mut self.rows[start..end], &mut self.spare_rows, side);
-        let children = [first as u32, first as u32 + 1];
+
+        let Range { start, end } = parent.rows;
+        let goes_left = |row: &RowGradient| bin_goes_left[column.bins.get(row.row) as usize];
+        let middle = start + partition(&mut self.rows[start..end], &mut self.scratch_rows, goes_left);
+
+        let left = nodes.len();
         nodes[parent.node] = RegressionNode::Branch {
             column: split.column as u32,
-            left,
+            left: rule,
             missing_left: split.missing_left,
-            children,
+            children: [left as u32, left as u32 + 1],
         };
-        nodes.resize(first + 2, RegressionNode::Leaf(0.0));
-        let mut leaves = [
-            Leaf { node: first, rows: start..middle, sums: split.left_sums, prospect: None },
-            Leaf { node: first + 1, rows: middle..end, sums: parent.sums - split.left_sums, prospect: None },
+        nodes.resize(left + 2, RegressionNode::Leaf(0.0));
+        let mut children = [
+            GrowingLeaf { node: left, rows: start..middle, sums: split.left_sums, candidate: None },
+            GrowingLeaf {
+                node: left + 1,
+                rows: middle..end,
+                sums: parent.sums - split.left_sums,
+                candidate: None,
+            },
         ];
-        leaves.sort_by_key(|leaf| leaf.rows.len());
-        leaves
+        children.sort_by_key(|leaf| leaf.rows.len());
+        children
     }
 
-    /// Searches two children. The larger's histogram is their parent's less the smaller's.
-    fn hand_down(&mut self, mut whole: Vec<GradientSums>, [small, large]: &mut [Leaf; 2]) {
+    /// Finds the best splits of two children by histogram subtraction: the larger's histogram is their
+    /// parent's, less the smaller's.
+    fn find_splits_of_children(
+        &mut self,
+        mut histogram: Vec<GradientSums>,
+        [small, large]: &mut [GrowingLeaf; 2],
+    ) {
         if self.may_split(small) {
-            let part = self.histogram(small);
+            let small_histogram = self.build_histogram(small);
             simd::dispatch(
                 #[inline(always)]
-                || whole.iter_mut().zip(&part).for_each(|(whole, &part)| *whole = *whole - part),
+                || {
+                    histogram
+                        .iter_mut()
+                        .zip(&small_histogram)
+                        .for_each(|(slot, &small)| *slot = *slot - small)
+                },
             );
-            self.search(small, part);
+            self.find_split(small, small_histogram);
         } else if self.may_split(large) {
-            self.tally(small, &mut whole, |slot, row| slot - row);
+            self.accumulate(small, &mut histogram, |slot, row| slot - row);
         }
-        self.search(large, whole);
+        self.find_split(large, histogram);
     }
 
-    fn may_split(&self, leaf: &Leaf) -> bool {
+    /// Whether a leaf has enough rows for two children.
+    fn may_split(&self, leaf: &GrowingLeaf) -> bool {
         leaf.rows.len() / 2 >= self.min_leaf
     }
 
-    fn search(&mut self, leaf: &mut Leaf, histogram: Vec<GradientSums>) {
-        let search =
-            || SplitFinder::new(leaf.sums, self.min_leaf, self.settings.l2).run(self.binned, &histogram);
-        match self.may_split(leaf).then(search).flatten() {
-            Some(split) => leaf.prospect = Some((split, histogram)),
-            None => self.spare_histograms.push(histogram),
+    /// Gives a leaf its best split, if it has one. Otherwise the histogram is freed.
+    fn find_split(&mut self, leaf: &mut GrowingLeaf, histogram: Vec<GradientSums>) {
+        let find =
+            || SplitFinder::new(leaf.sums, self.min_leaf, self.settings.l2).find(self.binned, &histogram);
+        match self.may_split(leaf).then(find).flatten() {
+            Some(split) => leaf.candidate = Some(LeafCandidate { split, histogram }),
+            None => self.free_histograms.push(histogram),
         }
     }
 
-    fn histogram(&mut self, leaf: &Leaf) -> Vec<GradientSums> {
-        let mut histogram = self.spare_histograms.pop().unwrap_or_default();
+    fn build_histogram(&mut self, leaf: &GrowingLeaf) -> Vec<GradientSums> {
+        let mut histogram = self.free_histograms.pop().unwrap_or_default();
         histogram.clear();
-        histogram.resize(self.binned.width, GradientSums::default());
-        self.tally(leaf, &mut histogram, |slot, row| slot + row);
+        histogram.resize(self.binned.histogram_size, GradientSums::default());
+        self.accumulate(leaf, &mut histogram, |slot, row| slot + row);
         histogram
     }
 
-    fn tally(
+    /// Combines each row of a leaf into its slot for each column.
+    fn accumulate(
         &self,
-        leaf: &Leaf,
+        leaf: &GrowingLeaf,
         histogram: &mut [GradientSums],
         combine: impl Fn(GradientSums, GradientSums) -> GradientSums,
     ) {
-        let (rows, slots) = (&self.rows[leaf.rows.clone()], &self.binned.slots);
+        let (rows, row_slots) = (&self.rows[leaf.rows.clone()], &self.binned.row_slots);
         simd::dispatch(
             #[inline(always)]
             move || {
                 let histogram = &mut histogram[..];
-                for rows in rows.chunks(Slots::BATCH) {
-                    slots.fetch(rows.iter().map(|row| row.index));
+                for rows in rows.chunks(RowSlots::PREFETCH_ROWS) {
+                    row_slots.prefetch(rows.iter().map(|row| row.row));
                     for row in rows {
-                        let sums = GradientSums::of_row(row.derivatives);
-                        slots.for_each(row.index, |slot| histogram[slot] = combine(histogram[slot], sums));
+                        let sums = row.sums();
+                        row_slots.for_each(row.row, |slot| histogram[slot] = combine(histogram[slot], sums));
                     }
                 }
             },
         );
     }
+}
+
+/// Returns the index of the leaf whose split gains most, and of equals the last.
+fn leaf_with_best_gain(leaves: &[GrowingLeaf]) -> Option<usize> {
+    let gains = leaves
+        .iter()
+        .enumerate()
+        .filter_map(|(index, leaf)| Some((index, leaf.candidate.as_ref()?.split.gain)));
+    gains.max_by(|(_, a), (_, b)| a.total_cmp(b)).map(|(index, _)| index)
 }

@@ -1,40 +1,59 @@
-//! The best split of a leaf, from its histogram.
+//! Finding the best split of a leaf in its histogram.
 //!
-//! With G and H the sums of the loss's first and second derivatives over some rows, a Newton step
-//! of −G / (H + λ) lowers their loss by half of G² / (H + λ). A split maximises that fall over both sides.
+//! With G and H the sums of the gradients and the Hessians of some rows, the Newton step −G / (H + λ) lowers
+//! their loss by half of their *score*, G² / (H + λ). A split's gain is the score of its two sides, less that
+//! of the leaf.
 
 use std::ops::{Add, Sub};
 
+use numeric::simd;
+
 use super::bins::{BinKind, Binned};
 
-/// A category with more levels has so many subsets that one will fit by luck, so it pays a higher λ.
-const FEW_LEVELS: usize = 4;
-const MANY_LEVELS_PENALTY: f64 = 10.0;
-/// A level with fewer rows in a leaf stays with the rest.
-const RARE_LEVEL: f64 = 10.0;
+/// A category with more levels has so many subsets that one will fit by luck, so it gets [`CATEGORY_L2`] too.
+const MAX_UNPENALISED_LEVELS: usize = 4;
+/// What is added to λ for such a category: LightGBM's `cat_l2`.
+const CATEGORY_L2: f64 = 10.0;
+/// A level with fewer rows in a leaf always goes right.
+const MIN_LEVEL_ROWS: f64 = 10.0;
 
-/// G, H and the number of rows, padded to the width of a vector.
+/// Sums over some rows: a bin of a histogram, or a leaf.
+///
+/// With the padding it fills a vector register, so that adding a row to a bin is one instruction.
 #[derive(Clone, Copy, Debug, Default)]
-#[repr(align(32))]
-pub(super) struct GradientSums([f64; 4]);
+#[repr(C, align(32))]
+pub(super) struct GradientSums {
+    gradient: f64,
+    hessian: f64,
+    count: f64,
+    padding: f64,
+}
 
 impl GradientSums {
+    /// The sums over one row.
     #[inline(always)]
-    pub fn of_row([slope, curvature]: [f32; 2]) -> Self {
-        Self([slope.into(), curvature.into(), 1.0, 0.0])
+    pub fn of_row(gradient: f32, hessian: f32) -> Self {
+        Self { gradient: gradient.into(), hessian: hessian.into(), count: 1.0, padding: 0.0 }
+    }
+
+    /// The best value for a leaf of these rows: −G / (H + λ).
+    pub fn newton_step(self, l2: f64) -> f64 {
+        -self.gradient / (self.hessian + l2)
+    }
+
+    /// G² / (H + λ).
+    fn score(self, l2: f64) -> f64 {
+        -self.gradient * self.newton_step(l2)
     }
 
     #[inline(always)]
-    pub fn rows(self) -> f64 {
-        self.0[2]
-    }
-
-    pub fn step(self, l2: f64) -> f64 {
-        -self.0[0] / (self.0[1] + l2)
-    }
-
-    fn fall(self, l2: f64) -> f64 {
-        -self.0[0] * self.step(l2)
+    fn zip_with(self, other: Self, combine: impl Fn(f64, f64) -> f64) -> Self {
+        Self {
+            gradient: combine(self.gradient, other.gradient),
+            hessian: combine(self.hessian, other.hessian),
+            count: combine(self.count, other.count),
+            padding: combine(self.padding, other.padding),
+        }
     }
 }
 
@@ -43,7 +62,7 @@ impl Add for GradientSums {
 
     #[inline(always)]
     fn add(self, other: Self) -> Self {
-        Self(std::array::from_fn(|i| self.0[i] + other.0[i]))
+        self.zip_with(other, f64::add)
     }
 }
 
@@ -52,10 +71,11 @@ impl Sub for GradientSums {
 
     #[inline(always)]
     fn sub(self, other: Self) -> Self {
-        Self(std::array::from_fn(|i| self.0[i] - other.0[i]))
+        self.zip_with(other, f64::sub)
     }
 }
 
+/// A way to split a leaf.
 pub(super) struct CandidateSplit {
     pub column: usize,
     pub left: LeftBins,
@@ -66,37 +86,58 @@ pub(super) struct CandidateSplit {
 
 /// The bins that go left, apart from that of missing values.
 pub(super) enum LeftBins {
+    /// The bins of a number that are below this one.
     Below(usize),
+    /// These levels of a category, in ascending order.
     Among(Vec<u32>),
 }
 
-/// The search of one leaf.
+/// A split of a number: this bin and those above it go right.
+struct BinSplit {
+    bin: usize,
+    right: GradientSums,
+}
+
+/// A level of a category, with its sums in the leaf.
+struct LevelSums {
+    level: u32,
+    sums: GradientSums,
+}
+
+/// The search for one leaf's best split.
+///
+/// A histogram leaves each column's bin 0 empty, to save time on sparse columns. Its sums follow from the
+/// leaf's.
 pub(super) struct SplitFinder {
     total: GradientSums,
     min_leaf: f64,
     l2: f64,
-    /// The fall without a split, and the largest with one so far.
-    unsplit: f64,
-    bar: f64,
+    /// The leaf's score without a split.
+    leaf_score: f64,
+    /// The score that a split must exceed: the best so far, and a little more so that rounding decides
+    /// nothing.
+    score_to_beat: f64,
     best: Option<CandidateSplit>,
 }
 
 impl SplitFinder {
+    /// Starts the search of a leaf whose rows have these sums.
     pub fn new(total: GradientSums, min_leaf: usize, l2: f64) -> Self {
-        let unsplit = total.fall(l2);
-        Self { total, min_leaf: min_leaf as f64, l2, unsplit, bar: unsplit * (1.0 + 1e-9) + 1e-9, best: None }
+        let leaf_score = total.score(l2);
+        let score_to_beat = leaf_score * (1.0 + 1e-9) + 1e-9;
+        Self { total, min_leaf: min_leaf as f64, l2, leaf_score, score_to_beat, best: None }
     }
 
-    /// The split with the largest gain, if any gains. Of equals, the first column wins.
-    pub fn run(mut self, binned: &Binned, histogram: &[GradientSums]) -> Option<CandidateSplit> {
-        numeric::simd::dispatch(
+    /// Returns the split with the largest gain, if any gains. Of equals, the first column wins.
+    pub fn find(mut self, binned: &Binned, histogram: &[GradientSums]) -> Option<CandidateSplit> {
+        simd::dispatch(
             #[inline(always)]
             || {
                 for (index, column) in binned.columns.iter().enumerate() {
                     let bins = &histogram[column.slots.clone()];
                     match column.kind {
-                        BinKind::Number { .. } => self.number(index, bins),
-                        BinKind::Category => self.category(index, bins),
+                        BinKind::Number { .. } => self.search_number(index, bins),
+                        BinKind::Category => self.search_category(index, bins),
                     }
                 }
             },
@@ -104,74 +145,94 @@ impl SplitFinder {
         self.best
     }
 
-    /// Tries each cut with the missing values on either side. Where the leaf has none, those of new
-    /// rows will join the larger side.
+    /// Tries each threshold, with the missing values on the left and then on the right. Where the leaf has
+    /// none, those of new rows will join the larger side.
     #[inline(always)]
-    fn number(&mut self, column: usize, bins: &[GradientSums]) {
+    fn search_number(&mut self, column: usize, bins: &[GradientSums]) {
         let (values, missing) = (&bins[..bins.len() - 1], bins[bins.len() - 1]);
-        let has_missing = missing.rows() > 0.0;
-        if let Some((bin, right)) = self.cuts(values, GradientSums::default()) {
-            let missing_left = has_missing || 2.0 * right.rows() <= self.total.rows();
-            self.keep(column, LeftBins::Below(bin), missing_left, self.total - right);
+        let has_missing = missing.count > 0.0;
+        if let Some(BinSplit { bin, right }) = self.best_threshold(values, GradientSums::default()) {
+            let missing_left = has_missing || 2.0 * right.count <= self.total.count;
+            self.record(column, LeftBins::Below(bin), missing_left, self.total - right);
         }
-        if has_missing && let Some((bin, right)) = self.cuts(values, missing) {
-            self.keep(column, LeftBins::Below(bin), false, self.total - right);
+        if has_missing && let Some(BinSplit { bin, right }) = self.best_threshold(values, missing) {
+            self.record(column, LeftBins::Below(bin), false, self.total - right);
         }
     }
 
-    /// Moves bins to the right side from the top down. Returns the best cut, if it raises the bar.
+    /// Moves bins to the right side, which starts as `right`, from the top down. Returns the best of those
+    /// splits if it is the best so far, and then raises the score to beat.
     #[inline(always)]
-    fn cuts(&mut self, bins: &[GradientSums], mut right: GradientSums) -> Option<(usize, GradientSums)> {
-        let (total, l2, mut bar, mut best) = (self.total, self.l2, self.bar, None);
-        let (least, most) = (self.min_leaf, total.rows() - self.min_leaf);
+    fn best_threshold(&mut self, bins: &[GradientSums], mut right: GradientSums) -> Option<BinSplit> {
+        let (total, l2) = (self.total, self.l2);
+        let (min_right, max_right) = (self.min_leaf, total.count - self.min_leaf);
+        let mut score_to_beat = self.score_to_beat;
+        let mut best = None;
         let mut bin = bins.len();
-        while bin > 0 && right.rows() <= most {
-            if right.rows() >= least {
-                let ([g_left, h_left, ..], [g_right, h_right, ..]) = ((total - right).0, right.0);
-                let (h_left, h_right) = (h_left + l2, h_right + l2);
-                let numerator = g_left * g_left * h_right + g_right * g_right * h_left;
-                if numerator > bar * (h_left * h_right) {
+        while bin > 0 && right.count <= max_right {
+            if right.count >= min_right {
+                // The score of both sides is numerator / denominator. The division is made only for a new
+                // best.
+                let left = total - right;
+                let (left_hessian, right_hessian) = (left.hessian + l2, right.hessian + l2);
+                let numerator = left.gradient * left.gradient * right_hessian
+                    + right.gradient * right.gradient * left_hessian;
+                let denominator = left_hessian * right_hessian;
+                if numerator > score_to_beat * denominator {
                     std::hint::cold_path();
-                    (best, bar) = (Some((bin, right)), numerator / (h_left * h_right) * (1.0 + 1e-12));
+                    best = Some(BinSplit { bin, right });
+                    score_to_beat = numerator / denominator * (1.0 + 1e-12);
                 }
             }
             bin -= 1;
             right = right + bins[bin];
         }
-        self.bar = bar;
+        self.score_to_beat = score_to_beat;
         best
     }
 
-    /// The best subset of levels is a run at one end of their order by step (Fisher 1958). A missing
-    /// value is one more level. Rare and unseen levels go right.
-    fn category(&mut self, column: usize, bins: &[GradientSums]) {
-        let lowest = bins[1..].iter().fold(self.total, |rest, &bin| rest - bin);
-        let levels = (0..).zip([lowest].into_iter().chain(bins[1..].iter().copied()));
-        let mut levels: Vec<(u32, GradientSums)> =
-            levels.filter(|(_, sums)| sums.rows() >= RARE_LEVEL.min(self.min_leaf)).collect();
-        let l2 = self.l2 + if bins.len() > FEW_LEVELS + 1 { MANY_LEVELS_PENALTY } else { 0.0 };
-        levels.sort_by(|a, b| a.1.step(l2).total_cmp(&b.1.step(l2)));
-        for _ in ["from the lowest step", "from the highest"] {
-            let (mut left, mut best) = (GradientSums::default(), None);
-            for (i, &(_, sums)) in levels.iter().enumerate().take(levels.len().div_ceil(2)) {
-                left = left + sums;
-                let fall = left.fall(l2) + (self.total - left).fall(l2);
-                if fall > self.bar && left.rows().min((self.total - left).rows()) >= self.min_leaf {
-                    (best, self.bar) = (Some((i, left)), fall);
-                }
+    /// Tries subsets of a category's levels. With the levels sorted by their Newton steps, the best subset is
+    /// a run at one end (Fisher 1958).
+    ///
+    /// A missing value is one more level. Rare levels, and those that were never seen, go right.
+    fn search_category(&mut self, column: usize, bins: &[GradientSums]) {
+        let first_level = bins[1..].iter().fold(self.total, |rest, &bin| rest - bin);
+        let all_levels = (0..).zip([first_level].into_iter().chain(bins[1..].iter().copied()));
+        let mut levels: Vec<LevelSums> = all_levels.map(|(level, sums)| LevelSums { level, sums }).collect();
+        levels.retain(|level| level.sums.count >= MIN_LEVEL_ROWS.min(self.min_leaf));
+
+        let missing_bin = bins.len() - 1;
+        let l2 = self.l2 + if missing_bin > MAX_UNPENALISED_LEVELS { CATEGORY_L2 } else { 0.0 };
+        levels.sort_by(|a, b| a.sums.newton_step(l2).total_cmp(&b.sums.newton_step(l2)));
+        self.search_prefixes(column, &levels, missing_bin as u32, l2);
+        levels.reverse();
+        self.search_prefixes(column, &levels, missing_bin as u32, l2);
+    }
+
+    /// Tries sending left the first level, the first two, and so on up to half of them.
+    fn search_prefixes(&mut self, column: usize, levels: &[LevelSums], missing_bin: u32, l2: f64) {
+        let mut left = GradientSums::default();
+        let mut best = None;
+        for (last, level) in levels.iter().enumerate().take(levels.len().div_ceil(2)) {
+            left = left + level.sums;
+            let right = self.total - left;
+            let score = left.score(l2) + right.score(l2);
+            if score > self.score_to_beat && left.count.min(right.count) >= self.min_leaf {
+                best = Some((last, left));
+                self.score_to_beat = score;
             }
-            if let Some((last, left)) = best {
-                let mut chosen: Vec<u32> = levels[..=last].iter().map(|&(level, _)| level).collect();
-                chosen.sort_unstable();
-                let missing_left = chosen.pop_if(|level| *level as usize == bins.len() - 1).is_some();
-                self.keep(column, LeftBins::Among(chosen), missing_left, left);
-            }
-            levels.reverse();
+        }
+        if let Some((last, left_sums)) = best {
+            let mut chosen: Vec<u32> = levels[..=last].iter().map(|level| level.level).collect();
+            chosen.sort_unstable();
+            let missing_left = chosen.pop_if(|level| *level == missing_bin).is_some();
+            self.record(column, LeftBins::Among(chosen), missing_left, left_sums);
         }
     }
 
-    fn keep(&mut self, column: usize, left: LeftBins, missing_left: bool, left_sums: GradientSums) {
-        self.best =
-            Some(CandidateSplit { column, left, missing_left, left_sums, gain: self.bar - self.unsplit });
+    /// Keeps the split that has just raised the score to beat.
+    fn record(&mut self, column: usize, left: LeftBins, missing_left: bool, left_sums: GradientSums) {
+        let gain = self.score_to_beat - self.leaf_score;
+        self.best = Some(CandidateSplit { column, left, missing_left, left_sums, gain });
     }
 }

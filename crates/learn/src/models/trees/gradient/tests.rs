@@ -1,7 +1,10 @@
+use super::family::validation_split;
 use super::*;
 use crate::Seed;
 use crate::testing::assert_same_at_every_level;
 use crate::testing::{accuracy, assert_close, reference, table, tied};
+use crate::{Classifier, Inputs, Learner, RowOrder, TrainingSet};
+use numeric::Matrix;
 
 /// Rows with one native column, which the dense form says nothing about.
 fn column(values: &[f64]) -> Inputs {
@@ -87,8 +90,11 @@ fn boosting_stops_early_on_noise_and_goes_on_while_it_learns() {
 fn whole_subjects_are_held_out_and_one_subject_still_gets_a_fit() {
     let mut train = table("iris").train(0..150);
     train.resampling.groups = Some((0..150).map(|row| row / 5).collect());
-    let held = validation_split(&train).unwrap().test;
-    assert!(!held.is_empty() && held.chunk_by(|a, b| a / 5 == b / 5).all(|subject| subject.len() == 5));
+    let validation = validation_split(&train).unwrap().test;
+    assert!(
+        !validation.is_empty()
+            && validation.chunk_by(|a, b| a / 5 == b / 5).all(|subject| subject.len() == 5)
+    );
     train.resampling.groups = Some(vec![0; 150]);
     assert!(
         accuracy(&GradientBoosting::default().fit(&train).unwrap().scores(&train.inputs), &train.labels)
@@ -108,4 +114,32 @@ fn a_dozen_rows_are_enough_to_learn_from() {
 #[test]
 fn threads_and_instructions_never_change_a_fit() {
     assert_same_at_every_level(|| GradientBoosting::default().fit(&tied(3, 300, 6, 4)));
+}
+
+/// The class follows the column in the first four fifths of the time, and goes against it in the last.
+#[test]
+fn early_stopping_by_time_is_judged_on_the_latest_rows() {
+    let x = Matrix::from_fn(500, 1, |row, _| (row % 2) as f64);
+    let labels = (0..500).map(|row| u32::from((row % 2 == 1) == (row >= 100))).collect();
+    let mut train = TrainingSet::new(x, labels, Seed::new(1));
+    let rounds = |train: &TrainingSet| GradientBoosting::default().fit(train).unwrap().rounds.len();
+    assert!(rounds(&train) > 10);
+
+    // Time runs against the order of the rows.
+    train.resampling.order = RowOrder::Time { times: (0..500).map(|row| -f64::from(row)).collect() };
+    let split = validation_split(&train).unwrap();
+    assert_eq!((split.test, split.train), (Vec::from_iter(0..100), Vec::from_iter(100..500)));
+    assert_eq!(rounds(&train), 10);
+}
+
+#[test]
+fn a_large_table_in_order_of_time_still_learns_from_its_latest_rows() {
+    // The value 2 occurs only in the last twentieth of the time, and always with the second class.
+    let value = |row: usize| if row >= 2850 { 2 } else { row % 2 };
+    let x = Matrix::from_fn(3000, 1, |row, _| value(row) as f64);
+    let mut train =
+        TrainingSet::new(x, (0..3000).map(|row| u32::from(value(row) != 1)).collect(), Seed::new(1));
+    train.resampling.order = RowOrder::Time { times: (0..3000).map(f64::from).collect() };
+    let scores = GradientBoosting::default().fit(&train).unwrap().scores(&Matrix::from_rows(&[[2.0]]).into());
+    assert!(scores.row(0)[1] > 0.6, "{scores:?}");
 }
