@@ -45,7 +45,7 @@ def test_the_tutorial_runs_and_other_tools_read_its_files(run_commands, tmp_path
     assert len(names["predictions"]) > len(names["features"]) > 0
 
 
-@pytest.mark.parametrize("page", ["docs/pipelines.md", "docs/tuning.md", "docs/models.md"])
+@pytest.mark.parametrize("page", ["docs/pipelines.md", "docs/tuning.md", "docs/models.md", "docs/tables.md"])
 def test_the_example_settings_are_valid(bakeoff, tmp_path, page):
     (text,) = blocks(page, "toml")
     table = "" if "[[table]]" in text else "[[table]]\npath = 'visits.xlsx'\ntarget = 'dx'\n"

@@ -1,9 +1,11 @@
 """Files as they were published, against pandas, pyarrow and their own answer keys."""
 
+import gzip
 import json
 
 import numpy as np
 import pandas as pd
+import pyreadstat
 import pytest
 
 TARGETS = {
@@ -113,3 +115,36 @@ def test_a_mistyped_target_gets_the_nearest_name(bakeoff, data, tmp_path):
 def test_sparks_timestamps_keep_their_years(read, data):
     years = read(data / "formats/parquet/int96_from_spark.parquet", "a").a.dt.year
     assert years.dropna().tolist()[:4] == [2024, 2024, 9999, 2024]
+
+
+@pytest.mark.parametrize("extension", ["sav", "dta"])
+def test_a_survey_reads_as_pyreadstat_reads_it(read, data, extension):
+    path = data / f"studies/efc.{extension}"
+    codes, declared = getattr(pyreadstat, f"read_{extension}")(path)
+    table = read(path, "e42dep")
+    assert list(table.columns) == list(codes.columns)
+    categories = 0
+    for column, expected in codes.items():
+        labels = declared.variable_value_labels.get(column, {})
+        if labels and expected.dropna().isin(list(labels)).all():
+            categories += 1
+            assert list(table[column].fillna("")) == list(expected.map(labels).fillna("").str.strip())
+        else:
+            np.testing.assert_array_equal(table[column].astype(float), expected.astype(float))
+    assert 0 < categories < len(codes.columns)
+
+
+@pytest.mark.parametrize(("extension", "program"), [("sav", "SPSS"), ("dta", "Stata")])
+def test_a_survey_that_was_cut_short_is_refused(bakeoff, data, tmp_path, extension, program):
+    whole = (data / f"studies/efc.{extension}").read_bytes()
+    (tmp_path / "short").write_bytes(whole[: len(whole) // 2])
+    result = bakeoff("compare", tmp_path / "short", "--target", "e42dep", "--out", tmp_path, check=False)
+    assert result.returncode == 2
+    assert f"the {program} file cannot be read" in result.stderr
+    assert "panic" not in result.stderr
+
+
+def test_gzip_gives_the_plain_table(read, data, tmp_path):
+    plain = data / "tables/titanic.csv"
+    (tmp_path / "titanic.csv.gz").write_bytes(gzip.compress(plain.read_bytes()))
+    pd.testing.assert_frame_equal(read(tmp_path / "titanic.csv.gz", "Survived"), read(plain, "Survived"))

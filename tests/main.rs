@@ -2,7 +2,9 @@
 
 mod command_line;
 mod faults;
+mod forms;
 mod model_limits;
+mod reading;
 mod released;
 mod retrieval;
 mod safety;
@@ -10,6 +12,8 @@ mod stages;
 mod statistics;
 mod studies;
 mod tuning_and_stress;
+#[path = "../crates/table/tests/reading/writers.rs"]
+mod writers;
 
 use std::path::{Path, PathBuf};
 

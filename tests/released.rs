@@ -56,3 +56,20 @@ fn a_frozen_model_of_every_family_predicts_what_it_did() {
         }
     }
 }
+
+/// Under format 1 the sign was dropped, so a length of `39.1%` was 39.1.
+#[test]
+fn a_format_1_model_still_reads_a_percentage_as_its_number() {
+    let (scratch, folder) = (Scratch::new(), shipped("tests/released/1"));
+    let with_sign = |(row, line): (usize, &str)| {
+        let mut cells: Vec<String> = line.split(',').map(String::from).collect();
+        if row > 0 && cells[2].parse::<f64>().is_ok() {
+            cells[2].push('%');
+        }
+        cells.join(",") + "\n"
+    };
+    let penguins = std::fs::read_to_string(folder.join("penguins.csv")).unwrap();
+    scratch.write("signed.csv", &penguins.lines().enumerate().map(with_sign).collect::<String>());
+    assert!(scratch.text("signed.csv").contains('%'));
+    assert_predicts(&folder.join("run"), &scratch.path("signed.csv"), &folder.join("run.csv"));
+}

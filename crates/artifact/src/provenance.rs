@@ -1,7 +1,7 @@
 //! The hashes of the inputs and settings that each stage's files come from.
 
 use std::fs::File;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use frame::{Table, Values};
 use pipeline::Stage;
@@ -71,7 +71,14 @@ impl Hashes {
     }
 }
 
+/// Hashes a file, or the files of a table that is a folder. Their names count, as they hold values.
 fn content_hash(path: &Path) -> Result<String> {
+    if path.is_dir() {
+        let part = |file: &PathBuf| {
+            Ok((file.strip_prefix(path).unwrap_or(file).to_string_lossy().into_owned(), content_hash(file)?))
+        };
+        return Ok(hash(&pipeline::files_below(path)?.iter().map(part).collect::<Result<Vec<_>>>()?));
+    }
     checksum(path)
         .map_err(|cause| Error::input(format!("cannot read {}: {cause}; check the path", path.display())))
 }

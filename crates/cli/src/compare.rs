@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use bakeoff::frame::{Damage, SequenceColumns, Transform};
 use bakeoff::pipeline::{CollectionSource, Evaluate, Splits, TableSource, Train};
-use bakeoff::{Bakeoff, Error, Request, Result};
+use bakeoff::{Bakeoff, Request, Result};
 use toml::{Table, Value};
 
 use crate::flags::{ReadFlags, RunFlags, parse_word};
@@ -21,7 +21,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// CSV, TSV, Parquet, xlsx, xls, ods, ARFF or LIBSVM files, or BEIR or TREC folders; each is a task
+    /// CSV, Parquet, xlsx, ods, SPSS, Stata, SAS, ARFF or LIBSVM files, `-`, or BEIR or TREC folders; each is a task
     #[arg(value_name = "TABLE", required = true)]
     tables: Vec<PathBuf>,
     /// The column of labels; a collection's folder or LETOR file takes none
@@ -185,14 +185,8 @@ impl Args {
         let mut request = Request::default();
         for path in &self.tables {
             match &self.target {
-                Some(_) if path.is_dir() => {
-                    let path = path.display();
-                    return Err(Error::input(format!(
-                        "{path} is a folder; name a table's file, or leave out --target if it holds a collection"
-                    )));
-                }
                 Some(target) => request.pipeline.table.push(self.source(bakeoff, path, target)),
-                None => request.add_collection(path, self.collection.settings())?,
+                None => request.add_collection(path, self.collection.settings(&self.read))?,
             }
         }
         let ScoringFlags { folds, repeats, holdout, leave_one_group_out, alpha, permutations, .. } =
@@ -251,10 +245,11 @@ impl Args {
 }
 
 impl CollectionFlags {
-    fn settings(&self) -> CollectionSource {
+    fn settings(&self, read: &ReadFlags) -> CollectionSource {
         let usual = CollectionSource::default();
         CollectionSource {
             judgements: self.judgements.clone(),
+            encoding: read.reading().encoding,
             language: self.language.clone().unwrap_or(usual.language.clone()),
             lemmas: self.lemmas.clone(),
             depth: self.depth.unwrap_or(usual.depth),

@@ -76,6 +76,9 @@ fn parse_size(text: &str) -> Result<usize, String> {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading the table")]
 pub struct ReadFlags {
+    /// The encoding of text that is not UTF-8, such as windows-1250 or shift_jis [default: windows-1252]
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<String>,
     /// One character, `tab` or `whitespace`
     #[arg(long, value_name = "CHAR")]
     separator: Option<String>,
@@ -85,9 +88,15 @@ pub struct ReadFlags {
     /// The table has no row of names; its columns are 1, 2, …
     #[arg(long)]
     no_header: bool,
-    /// The cells that mean "missing", in place of the usual ones
-    #[arg(long, value_name = "LIST", allow_hyphen_values = true)]
-    missing: Option<Vec<List>>,
+    /// The file has a row for each variable, and a column for each sample
+    #[arg(long)]
+    transpose: bool,
+    /// More cells that mean "missing", such as -999; COL=CODES sets one column's, and COL= keeps all its cells
+    #[arg(long, value_name = "[COL=]CODES", allow_hyphen_values = true, value_parser = parse_missing)]
+    missing: Vec<MissingCodes>,
+    /// The .sas7bcat file with the value labels of a SAS table
+    #[arg(long, value_name = "FILE")]
+    catalog: Option<PathBuf>,
     /// The sheet of a workbook
     #[arg(long, value_name = "NAME")]
     sheet: Option<String>,
@@ -104,19 +113,50 @@ pub struct ReadFlags {
 
 impl ReadFlags {
     pub fn reading(&self) -> Reading {
+        let mut missing_in = BTreeMap::<String, Vec<String>>::new();
+        let mut missing = None;
+        for MissingCodes { column, codes } in &self.missing {
+            match column {
+                Some(column) => missing_in.entry(column.clone()).or_default().extend_from_slice(codes),
+                None => missing.get_or_insert(Vec::new()).extend_from_slice(codes),
+            }
+        }
         Reading {
+            encoding: self.encoding.clone(),
             separator: self.separator.clone(),
             header: (self.header || self.no_header).then_some(self.header),
-            missing: self
-                .missing
-                .as_ref()
-                .map(|lists| lists.iter().flat_map(|list| list.items.clone()).collect()),
+            transpose: self.transpose,
+            missing,
+            missing_in,
+            catalog: self.catalog.clone(),
             sheet: self.sheet.clone(),
             decimal: self.decimal,
             dates: self.dates,
             kinds: self.kind.iter().flat_map(BTreeMap::clone).collect(),
         }
     }
+}
+
+/// What followed one use of `--missing`.
+#[derive(Clone, Debug, PartialEq)]
+struct MissingCodes {
+    column: Option<String>,
+    codes: Vec<String>,
+}
+
+/// Reads `CODES` or `COL=CODES`. A name or a code that has an `=` is put in double quotes.
+fn parse_missing(text: &str) -> Result<MissingCodes, String> {
+    let is_outside_quotes = |index: &usize| text[..*index].matches('"').count().is_multiple_of(2);
+    let mut equals_signs = text.match_indices('=').map(|(index, _)| index).filter(is_outside_quotes);
+    let (column, codes) = match (equals_signs.next(), equals_signs.next()) {
+        (None, _) => (None, text),
+        (Some(index), None) => (Some(text[..index].trim().trim_matches('"').to_owned()), &text[index + 1..]),
+        (Some(_), Some(_)) => {
+            return Err("give --missing once for each column, and quote a code that has an =".into());
+        }
+    };
+    let Ok(List { items, .. }) = codes.parse();
+    Ok(MissingCodes { column, codes: items })
 }
 
 /// One of the words that a pipeline file takes for the same setting.
@@ -147,6 +187,15 @@ mod tests {
                 Ok([("HbA1c, %".into(), Kind::Number), ("b".into(), Kind::Date)].into())
             );
         }
+    }
+
+    #[test]
+    fn missing_codes_are_for_all_columns_or_for_one() {
+        let parsed = |text| parse_missing(text).map(|found| (found.column, found.codes.join("|")));
+        assert_eq!(parsed("-999,\"<=LOD\""), Ok((None, "-999|<=LOD".into())));
+        assert_eq!(parsed("HbA1c, %=98,99"), Ok((Some("HbA1c, %".into()), "98|99".into())));
+        assert_eq!(parse_missing("\"a=b\"="), Ok(MissingCodes { column: Some("a=b".into()), codes: vec![] }));
+        assert!(parse_missing("a=1,b=2").is_err());
     }
 
     #[test]

@@ -10,7 +10,7 @@ use crate::flags::{MachineFlags, ReadFlags};
 pub struct Args {
     /// A run folder, or a model file from its refit/models
     run: PathBuf,
-    /// The new rows, in any format that `compare` reads
+    /// The new rows, in any format that `compare` reads, or `-` for standard input
     table: PathBuf,
     /// Where the predictions go: a .csv, .tsv or .parquet file
     #[arg(long, value_name = "FILE")]

@@ -19,7 +19,7 @@ mod splits;
 mod stack;
 mod strays;
 
-use artifact::records::{ColumnRole, Finding, Task, Variant, table_path};
+use artifact::records::{ColumnRole, Finding, ImportedColumn, Task, TaskInput, Variant, table_path};
 use artifact::{NONE, Output, Split};
 use error::Result;
 use pipeline::{FeaturizeSettings, TaskPlan};
@@ -40,18 +40,27 @@ type Run<'a> = artifact::StageRun<'a, FeaturizeSettings>;
 /// Runs the stage.
 pub fn run(run: &Run, output: &Output) -> Result<()> {
     let plans = &run.settings.tasks;
+    let imported: Vec<ImportedColumn> = run.read()?;
+    let imported_for = |plan: &TaskPlan| -> Vec<_> {
+        imported
+            .iter()
+            .filter(|column| plan.tables.first().is_some_and(|first| first.name == column.table))
+            .collect()
+    };
     let attempt = |plan: &TaskPlan| {
         let done = match run.settings.collection.iter().find(|source| source.name() == plan.name) {
             Some(source) => collection::featurize(run, output, source),
-            None => featurize(run, output, plan),
+            None => featurize(run, output, plan, &imported_for(plan)),
         };
         done.map_err(|error| error.within(&plan.name))
     };
     // All are collected first, so that the error shown does not depend on the threads.
     let results: Vec<_> = plans.par_iter().map(attempt).collect();
     let (mut tasks, mut columns, mut findings, mut splits) = (vec![], vec![], vec![], vec![]);
-    for result in results {
+    let mut inputs = Vec::new();
+    for (plan, result) in plans.iter().zip(results) {
         let done = result?;
+        inputs.extend(TaskInput::of_task(plan, &Vec::from_iter(&done.columns), &imported_for(plan)));
         note_findings(run, &done.task, &done.findings, plans.len());
         tasks.push(done.task);
         columns.extend(done.columns);
@@ -61,6 +70,7 @@ pub fn run(run: &Run, output: &Output) -> Result<()> {
     output.write(&tasks.iter().flat_map(|task| variants(task, &run.settings)).collect::<Vec<_>>())?;
     output.write(&tasks)?;
     output.write(&columns)?;
+    output.write(&inputs)?;
     output.write(&findings)?;
     output.write_splits(&splits)
 }
@@ -81,13 +91,18 @@ struct Featurized {
 }
 
 /// Writes a task's features file, and returns the rest of what is known about it.
-fn featurize(run: &Run, output: &Output, plan: &TaskPlan) -> Result<Featurized> {
+fn featurize(
+    run: &Run,
+    output: &Output,
+    plan: &TaskPlan,
+    imported: &[&ImportedColumn],
+) -> Result<Featurized> {
     // The task's name stays out of the seed: renaming a file must not change a score.
     let seed = run.seed().child("featurize");
     let mut findings = Findings::new(&plan.name);
     let stack::Rows { table, filled, unlabelled: unlabelled_rows } = stack::rows(run, plan, &mut findings)?;
     let labels = Labels::of(&table, plan, &mut findings)?;
-    let roles = Roles::decide(&table, &filled, plan, &labels, &mut findings)?;
+    let roles = Roles::decide(&table, &filled, plan, imported, &labels, &mut findings)?;
     let design = splits::Design::new(&run.settings, &labels, roles.group.as_ref(), &mut findings)?;
     strays::report_missing_codes(&roles.predictors_in(&table), &labels, &mut findings);
     leaks::report(&table, plan, &labels, &roles, &mut findings);

@@ -3,15 +3,18 @@
 
 pub mod damage;
 pub mod groups;
+mod hint;
 pub mod names;
 pub mod positive;
 pub mod safe_text;
+pub mod schema;
 pub mod sequences;
 pub mod spell;
 mod table;
 pub mod transform;
 
 pub use damage::Damage;
+pub use hint::Hint;
 pub use names::find_name;
 pub use sequences::SequenceColumns;
 pub use spell::as_text;

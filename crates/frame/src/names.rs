@@ -1,5 +1,7 @@
 //! Finding a column by its name, and when two spellings are the same word.
 
+use std::path::Path;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use unicode_normalization::UnicodeNormalization;
 
@@ -30,6 +32,13 @@ pub fn fold(word: &str) -> String {
     let word =
         if word.is_ascii() { word.to_lowercase() } else { word.nfkc().collect::<String>().to_lowercase() };
     one_line(word.strip_suffix(".0").or(word.strip_suffix('.')).unwrap_or(&word))
+}
+
+/// Returns the name of a table's file without its extension, and without `.gz` after that.
+pub fn file_stem(path: &Path) -> String {
+    let is_gzip = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
+    let unpacked = if is_gzip { path.with_extension("") } else { path.to_owned() };
+    unpacked.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 /// The text with each run of white space as one space.

@@ -33,7 +33,7 @@ pub struct SequenceColumns {
 
 /// What a long table's columns are for.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Layout {
+pub struct SequenceLayout {
     pub columns: SequenceColumns,
     /// The numbers that change from step to step. Any other column has one value for a sequence.
     pub channels: Vec<String>,
@@ -47,7 +47,7 @@ pub struct Collapsed {
     pub steps: Table,
 }
 
-impl Layout {
+impl SequenceLayout {
     /// Finds the channels. The target and the `dropped` columns are never among them.
     pub fn find(long: &Table, columns: &SequenceColumns, target: &str, dropped: &[String]) -> Result<Self> {
         let (ids, sequences) = sequences(long, columns)?;
@@ -86,7 +86,7 @@ impl Layout {
     }
 
     /// The names of the columns that [`Self::collapse`] adds.
-    fn summaries(&self) -> Vec<String> {
+    pub fn summaries(&self) -> Vec<String> {
         let of_channels =
             self.channels.iter().flat_map(|channel| SUMMARIES.map(|(name, _)| format!("{name}({channel})")));
         of_channels.chain([LENGTH.into()]).collect()
@@ -221,7 +221,7 @@ mod tests {
             Column::new("y", Values::text(labels.map(Some))),
         ];
         let (long, columns) = (Table { columns }, SequenceColumns { id: "id".into(), step: "t".into() });
-        Layout::find(&long, &columns, "y", &[])?.collapse(&long)
+        SequenceLayout::find(&long, &columns, "y", &[])?.collapse(&long)
     }
 
     #[test]

@@ -33,9 +33,10 @@ pub enum Values {
 }
 
 /// How a column's cells are understood.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Kind {
+    #[default]
     Number,
     Date,
     Category,
@@ -80,6 +81,15 @@ impl Values {
         };
         let codes = cells.into_iter().map(|cell| cell.map_or(MISSING, &mut code)).collect();
         Self::Text { levels, codes }
+    }
+
+    /// Returns the kind that holds such values.
+    pub fn kind(&self) -> Kind {
+        match self {
+            Self::Number(_) => Kind::Number,
+            Self::Date(_) => Kind::Date,
+            Self::Text { .. } => Kind::Category,
+        }
     }
 
     pub fn len(&self) -> usize {

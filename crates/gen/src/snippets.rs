@@ -5,7 +5,7 @@ use crate::Run;
 use artifact::Output;
 use artifact::records::table_path;
 use error::Result;
-use frame::sequences::Layout;
+use frame::sequences::SequenceLayout;
 use frame::{Column, Table, Values};
 use pipeline::SnippetsSource;
 use rand::RngExt;
@@ -27,7 +27,8 @@ pub(crate) fn run(run: &Run, output: &Output) -> Result<()> {
         let rng = &mut run.seed().child("snippets").rng();
         let trials: Vec<_> = (0..source.people).flat_map(|subject| trials_of(subject, rng)).collect();
         let long = long_table(&trials);
-        let layout = Layout::find(&long, &SnippetsSource::sequence(), SnippetsSource::TARGET, &source.drop)?;
+        let layout =
+            SequenceLayout::find(&long, &SnippetsSource::sequence(), SnippetsSource::TARGET, &source.drop)?;
         output.write_table(
             &table_path(&source.name),
             &crate::sequences::collapse(output, &source.name, &layout, &long)?,

@@ -6,6 +6,7 @@ use error::{Error, Result};
 use evaluate::{Analysed, Test, TestSettings};
 use pipeline::{Analysis, Evaluate, Reading};
 use seed::Seed;
+use table::NamedColumns;
 
 use crate::Bakeoff;
 
@@ -34,9 +35,9 @@ impl Bakeoff {
         Evaluate { alpha, rope, ..Evaluate::default() }.check().map_err(Error::input)?;
         let note = |message: &str| self.note(&format!("note: {message}"));
         self.work(|| {
-            let read = table::read(path, reading)?;
-            read.notes.iter().for_each(|found| note(&found.message));
-            let name = path.file_stem().unwrap_or_default().to_string_lossy();
+            let read = table::read_named(path, reading, &named_columns(analysis))?;
+            table::summarise(&read.notes).iter().for_each(|line| note(line));
+            let name = frame::names::file_stem(path);
             let settings = TestSettings { alpha, rope, seed: Seed::new(seed) };
             let found = evaluate::analyse(&name, &read.table, analysis, settings)
                 .map_err(|error| error.within(path.display()))?;
@@ -56,8 +57,21 @@ impl Bakeoff {
         })
     }
 
-    /// The names of a table's columns.
+    /// The names of a table's columns. A pipe is refused, as reading it would use it up.
     pub fn column_names(&self, path: &Path, reading: &Reading) -> Result<Vec<String>> {
+        if table::is_pipe(path) {
+            return Err(Error::input(format!("{} is a pipe; save the table in a file", path.display())));
+        }
         self.work(|| Ok(table::read(path, reading)?.table.names().map(String::from).collect()))
+    }
+}
+
+/// Lists the columns that a test names. Its labels and groups stay as they were typed.
+fn named_columns(analysis: &Analysis) -> NamedColumns {
+    NamedColumns {
+        target: analysis.truth.clone(),
+        groups: analysis.between.iter().chain(&analysis.by).chain(&analysis.group).cloned().collect(),
+        others: analysis.columns.clone(),
+        has_predictions: analysis.truth.is_some(),
     }
 }

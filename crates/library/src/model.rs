@@ -65,7 +65,8 @@ impl Bakeoff {
         let model = self.model(choice)?;
         self.work(|| {
             let new_rows = NewRows::read(&model, rows, reading)?;
-            new_rows.notes.iter().for_each(|note| self.note(&format!("{}: {}", rows.display(), note.message)));
+            let source = table::Source::Path(rows);
+            table::summarise(&new_rows.notes).iter().for_each(|line| self.note(&format!("{source}: {line}")));
             let summary = new_rows.write(out)?;
             let noun = if summary.rows == 1 { "row" } else { "rows" };
             self.note(&format!("predicted {} {noun} with {}: {}", summary.rows, model.model, out.display()));

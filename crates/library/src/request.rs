@@ -1,5 +1,6 @@
 //! What to run, on which data, and where.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use artifact::{Attachment, Run};
@@ -81,7 +82,9 @@ impl Request {
     pub fn add_collection(&mut self, path: &Path, settings: CollectionSource) -> Result<()> {
         let source = match path.is_dir() {
             true => CollectionSource { path: Some(path.into()), ..settings },
-            false if is_letor(path)? => CollectionSource { letor: Some(path.into()), ..settings },
+            false if !table::is_pipe(path) && is_letor(path)? => {
+                CollectionSource { letor: Some(path.into()), ..settings }
+            }
             false => {
                 return Err(Error::input(format!(
                     "{}: name the column of labels with --target",
@@ -92,13 +95,38 @@ impl Request {
         self.pipeline.collection.push(source);
         Ok(())
     }
+
+    /// Has the run keep a copy of each input that is a pipe, or `-`. A run reads its inputs more than once.
+    pub(crate) fn attach_pipes(&mut self) {
+        let mut placeholders = BTreeMap::new();
+        for path in self.pipeline.paths_mut().filter(|path| table::is_pipe(path)) {
+            let name = name_of_pipe(path, placeholders.len());
+            let placeholder = placeholders.entry(path.clone()).or_insert(Path::new("/(a pipe)").join(name));
+            path.clone_from(placeholder);
+        }
+        for (pipe, placeholder) in placeholders {
+            let write = Box::new(move |file: &mut _| std::io::copy(&mut table::open(&pipe)?, file).map(drop));
+            self.attachments.push(Attachment { placeholder, write });
+        }
+    }
+}
+
+/// Chooses the name of a pipe's copy, and so of its task. A shell's `<(…)` has only a number, such as 63.
+fn name_of_pipe(pipe: &Path, earlier_pipes: usize) -> String {
+    let name = frame::names::file_stem(pipe);
+    match (name.as_str(), name.parse::<u32>().is_ok(), earlier_pipes) {
+        ("-", ..) => "stdin.txt".into(),
+        (_, true, 0) => "pipe.txt".into(),
+        (_, true, earlier) => format!("pipe-{}.txt", earlier + 1),
+        (name, false, _) => format!("{name}.txt"),
+    }
 }
 
 /// Whether one of the first lines has a query in second place.
 fn is_letor(path: &Path) -> Result<bool> {
-    let lines = table::Lines::open(path)
-        .map_err(|cause| Error::input(format!("cannot read {}: {cause}; check the path", path.display())))?;
+    let decoded = table::read_text(path, None)
+        .map_err(|cause| Error::input(format!("cannot read {}: {cause}", path.display())))?;
     let has_query =
         |line: table::Line| line.text.split_whitespace().nth(1).is_some_and(|word| word.starts_with("qid:"));
-    Ok(lines.take(100).flatten().any(has_query))
+    Ok(table::lines(&decoded.text).take(100).any(has_query))
 }

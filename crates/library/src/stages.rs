@@ -19,6 +19,7 @@ impl Bakeoff {
     /// A pipeline without a name is named for its tasks. Tuning is slow, so where it is on, the folds are drawn
     /// once unless the pipeline sets `repeats`.
     pub fn compare(&self, mut request: Request) -> Result<Run> {
+        request.attach_pipes();
         let pipeline = &mut request.pipeline;
         pipeline.anchor(Path::new(""));
         pipeline.splits.repeats = pipeline.splits.repeats.or(pipeline.train.tune.then_some(1));

@@ -20,6 +20,8 @@ pub struct CollectionSource {
     pub name: Option<String>,
     /// The file of judgements, where the folder has several.
     pub judgements: Option<PathBuf>,
+    /// The encoding of files that are not UTF-8, such as "gbk".
+    pub encoding: Option<String>,
     /// Whose stop words and stemmer to use, such as "french", or "none".
     pub language: String,
     /// Whether the language's stop words are left out.
@@ -79,6 +81,7 @@ impl Default for CollectionSource {
             synthetic: None,
             name: None,
             judgements: None,
+            encoding: None,
             language: "english".into(),
             stop_words: true,
             stem: true,
@@ -99,11 +102,9 @@ impl Default for SyntheticCollection {
 
 impl CollectionSource {
     pub fn name(&self) -> String {
-        let folder = || self.path.as_ref()?.file_name();
-        let own = folder().or_else(|| self.letor.as_ref()?.file_stem());
-        self.name
-            .clone()
-            .unwrap_or_else(|| own.map_or("collection".into(), |own| own.to_string_lossy().into()))
+        let folder = || Some(self.path.as_ref()?.file_name()?.to_string_lossy().into_owned());
+        let file = || self.letor.as_deref().map(frame::names::file_stem);
+        self.name.clone().or_else(folder).or_else(file).unwrap_or_else(|| "collection".into())
     }
 
     pub fn has_text(&self) -> bool {

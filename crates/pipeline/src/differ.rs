@@ -31,12 +31,8 @@ impl DifferSource {
 
     /// The files' stems, marked where they would be one name.
     pub fn labels(&self) -> [String; 2] {
-        let [a, b] = self.paths.each_ref().map(|path| path.file_stem().unwrap_or_default().to_string_lossy());
-        if a.to_lowercase() == b.to_lowercase() {
-            [format!("{a}-1"), format!("{b}-2")]
-        } else {
-            [a.into(), b.into()]
-        }
+        let [a, b] = self.paths.each_ref().map(|path| frame::names::file_stem(path));
+        if a.to_lowercase() == b.to_lowercase() { [format!("{a}-1"), format!("{b}-2")] } else { [a, b] }
     }
 
     /// The name of the task.
@@ -67,7 +63,7 @@ impl Source for DifferSource {
     }
 
     fn inputs(&self) -> Vec<&Path> {
-        self.paths.iter().map(PathBuf::as_path).collect()
+        self.paths.iter().chain(&self.read.catalog).map(PathBuf::as_path).collect()
     }
 
     fn check(&self) -> Result<(), String> {

@@ -7,7 +7,7 @@ use error::{Error, Result};
 
 /// The files of a folder in BEIR or TREC layout, each list in order of name.
 #[derive(Debug, Default)]
-pub struct Layout {
+pub struct CollectionFiles {
     pub documents: Vec<PathBuf>,
     pub queries: Vec<PathBuf>,
     pub judgements: Vec<PathBuf>,
@@ -15,19 +15,22 @@ pub struct Layout {
 
 impl CollectionSource {
     /// None for a collection that has no folder.
-    pub fn layout(&self) -> Result<Option<Layout>> {
-        self.path.as_deref().map(|folder| Layout::find(folder, self.judgements.as_deref())).transpose()
+    pub fn layout(&self) -> Result<Option<CollectionFiles>> {
+        self.path
+            .as_deref()
+            .map(|folder| CollectionFiles::find(folder, self.judgements.as_deref()))
+            .transpose()
     }
 
     /// Every file that gen reads.
     pub fn files(&self) -> Result<Vec<PathBuf>> {
-        let Layout { documents, queries, judgements } = self.layout()?.unwrap_or_default();
+        let CollectionFiles { documents, queries, judgements } = self.layout()?.unwrap_or_default();
         let others = self.letor.iter().chain(&self.lemmas).cloned().collect();
         Ok([documents, queries, judgements, others].concat())
     }
 }
 
-impl Layout {
+impl CollectionFiles {
     /// A file or a folder is known by its name. Of BEIR's three sets of judgements, `test` is the usual one.
     fn find(folder: &Path, judgements: Option<&Path>) -> Result<Self> {
         let mut layout = Self::default();
@@ -64,6 +67,19 @@ impl Layout {
             None => Ok(layout),
         }
     }
+}
+
+/// Lists the files in a folder and its subfolders, in order of name.
+///
+/// Hidden files are left out, and so are markers such as Spark's `_SUCCESS`.
+pub fn files_below(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    gather(folder.to_owned(), &mut files)?;
+    let is_marker = |name: &std::ffi::OsStr| {
+        name.to_str().is_some_and(|name| name.starts_with('_') && !name.contains('='))
+    };
+    files.retain(|file| !file.strip_prefix(folder).is_ok_and(|relative| relative.iter().any(is_marker)));
+    Ok(files)
 }
 
 fn gather(path: PathBuf, files: &mut Vec<PathBuf>) -> Result<()> {

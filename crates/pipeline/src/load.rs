@@ -33,8 +33,14 @@ impl Pipeline {
     pub fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
         self.table
             .iter_mut()
-            .flat_map(|table| std::iter::once(&mut table.path).chain(&mut table.test))
-            .chain(self.differ.iter_mut().flat_map(|differ| &mut differ.paths))
+            .flat_map(|table| {
+                std::iter::once(&mut table.path).chain(&mut table.test).chain(&mut table.read.catalog)
+            })
+            .chain(
+                self.differ
+                    .iter_mut()
+                    .flat_map(|differ| differ.paths.iter_mut().chain(&mut differ.read.catalog)),
+            )
             .chain(self.collection.iter_mut().flat_map(CollectionSource::paths_mut))
             .chain(&mut self.published)
     }

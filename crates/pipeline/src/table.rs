@@ -1,13 +1,12 @@
 //! `[[table]]`: a user's file, and how to read it.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Source, TaskPlan, TaskTable};
-use frame::{Kind, SequenceColumns, Transform};
+use crate::{Reading, Source, TaskPlan, TaskTable};
+use frame::{SequenceColumns, Transform};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -45,46 +44,10 @@ pub struct TableSource {
     pub transform: Vec<Transform>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct Reading {
-    /// One character, "tab" or "whitespace".
-    pub separator: Option<String>,
-    /// Whether the table has a row of column names.
-    pub header: Option<bool>,
-    /// The cells that mean "missing", in place of the usual ones.
-    pub missing: Option<Vec<String>>,
-    /// A workbook's sheet.
-    pub sheet: Option<String>,
-    /// The decimal mark, for numbers such as 1,250 that read both ways.
-    pub decimal: Option<Decimal>,
-    /// The order of dates such as 01/02/2024 that read both ways.
-    pub dates: Option<DateOrder>,
-    /// The kinds of columns, by name.
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub kinds: BTreeMap<String, Kind>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Decimal {
-    Point,
-    Comma,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum DateOrder {
-    DayFirst,
-    MonthFirst,
-}
-
 impl TableSource {
     /// The name of the task, and of its table in gen.
     pub fn name(&self) -> String {
-        self.name
-            .clone()
-            .unwrap_or_else(|| self.path.file_stem().unwrap_or_default().to_string_lossy().into_owned())
+        self.name.clone().unwrap_or_else(|| frame::names::file_stem(&self.path))
     }
 
     /// The name of the external table in gen.
@@ -112,7 +75,11 @@ impl Source for TableSource {
     }
 
     fn inputs(&self) -> Vec<&Path> {
-        std::iter::once(&self.path).chain(&self.test).map(PathBuf::as_path).collect()
+        std::iter::once(&self.path)
+            .chain(&self.test)
+            .chain(&self.read.catalog)
+            .map(PathBuf::as_path)
+            .collect()
     }
 
     fn check(&self) -> Result<(), String> {

@@ -6,9 +6,10 @@ use artifact::records::ModelFile;
 use error::{Error, Result};
 
 use crate::SavedModel;
+use crate::format_1::Format1Inputs;
 
 /// The version of the CBOR. It rises when an older bakeoff would misread a newer model.
-pub const FORMAT: usize = 1;
+pub const FORMAT: usize = 2;
 
 /// A cell of Parquet holds less than 2 GiB, so a larger model goes on in further rows.
 const BYTES_IN_A_ROW: usize = 1 << 28;
@@ -59,7 +60,14 @@ impl SavedModel {
             return Err(Error::damaged(path, "the model is damaged: it does not match its checksum"));
         }
         // The bytes are as they were written, so what is not understood is a family or a field that came later.
-        ciborium::from_reader(&file.cbor[..]).map_err(|cause| newer(cause.to_string()))
+        let not_understood = |cause: ciborium::de::Error<_>| newer(cause.to_string());
+        let mut model: Self = ciborium::from_reader(&file.cbor[..]).map_err(not_understood)?;
+        if file.format == 1 {
+            let inputs: Format1Inputs = ciborium::from_reader(&file.cbor[..]).map_err(not_understood)?;
+            model.columns = inputs.into_schema();
+            model.read_rows_as_format_1();
+        }
+        Ok(model)
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod calibration;
 mod file;
+mod format_1;
 mod output;
 mod predictor;
 mod rows;
@@ -9,8 +10,9 @@ mod rows;
 pub use calibration::Calibration;
 use error::{Error, Result};
 pub use file::FORMAT;
-use frame::sequences::Layout;
-use frame::{Kind, Transform};
+use frame::Transform;
+use frame::schema::InputColumn;
+use frame::sequences::SequenceLayout;
 use learn::{Features, Prediction, Trained};
 pub use output::{Format, Summary};
 use pipeline::Reading;
@@ -26,14 +28,11 @@ pub struct SavedModel {
     pub classes: Vec<String>,
     /// The overrides with which the training table was read.
     pub reading: Reading,
-    /// The columns that new rows must bring, by their names in the file.
-    pub inputs: Vec<(String, Kind)>,
-    /// Identifiers that were text in training, and so stay text even where new ones look like numbers.
-    pub text_identifiers: Vec<String>,
-    /// Columns that training dropped and that identify nothing. Predictions leave them out.
-    pub ignored: Vec<String>,
-    /// Set where new rows come as a long table. Its summaries are then among the inputs.
-    pub sequences: Option<Layout>,
+    /// The input schema: the columns that new rows must bring, the identifiers, and those that are ignored.
+    #[serde(default)]
+    pub columns: Vec<InputColumn>,
+    /// Set where new rows come as a long table.
+    pub sequences: Option<SequenceLayout>,
     pub transforms: Vec<Transform>,
     /// The columns of the features, after the transforms.
     pub predictors: Vec<Predictor>,
@@ -43,7 +42,7 @@ pub struct SavedModel {
 }
 
 impl SavedModel {
-    /// The predicted classes, with a probability for each class as the scores.
+    /// Returns the predicted classes, with a probability for each class as the scores.
     pub fn predict(&self, features: Features) -> Result<Prediction> {
         let mut prediction = self.trained.predict(features).map_err(Error::failed)?;
         if let Some(calibration) = &self.calibration {

@@ -8,7 +8,7 @@ use std::path::Path;
 use artifact::write_atomically;
 use error::{Error, Result};
 use frame::safe_text::is_formula;
-use frame::{MISSING, Table, Values};
+use frame::{Column, MISSING, Table, Values, spell};
 use rayon::prelude::*;
 
 use crate::NewRows;
@@ -17,6 +17,7 @@ use crate::rows::FLAGS;
 /// How many chunks are predicted side by side before they are written.
 const CHUNKS_AT_ONCE: usize = 32;
 
+/// The format of a file of predictions.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Format {
     /// With this separator.
@@ -25,6 +26,7 @@ pub enum Format {
 }
 
 impl Format {
+    /// Chooses the format by a file's extension.
     pub fn of(path: &Path) -> Result<Self> {
         match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
             Some("csv") => Ok(Self::Text(b',')),
@@ -83,11 +85,9 @@ impl NewRows<'_> {
         for chunks in self.chunks().chunks(CHUNKS_AT_ONCE) {
             let tables = self.predict_all(chunks, summary)?;
             let render = |(table, rows): (&Table, &Range<usize>)| to_text(table, separator, rows.start == 0);
-            for (text, is_guarded) in
-                tables.par_iter().zip(chunks).map(render).collect::<io::Result<Vec<_>>>()?
-            {
-                summary.has_guarded_cells |= is_guarded;
-                file.write_all(&text)?;
+            for text in tables.par_iter().zip(chunks).map(render).collect::<io::Result<Vec<_>>>()? {
+                summary.has_guarded_cells |= text.has_guarded_cells;
+                file.write_all(&text.bytes)?;
             }
         }
         Ok(())
@@ -105,6 +105,7 @@ impl NewRows<'_> {
         failure
     }
 
+    /// Predicts some chunks side by side, and adds their flags to the summary.
     fn predict_all(&self, chunks: &[Range<usize>], summary: &mut Summary) -> io::Result<Vec<Table>> {
         let tables = chunks.par_iter().map(|rows| self.predict(rows.clone())).collect::<Result<Vec<_>>>();
         let tables = tables.map_err(io::Error::other)?;
@@ -118,30 +119,39 @@ impl NewRows<'_> {
     }
 }
 
-/// The rows as text, and whether any cell had to be guarded.
-fn to_text(table: &Table, separator: u8, with_header: bool) -> io::Result<(Vec<u8>, bool)> {
+/// Some rows as delimited text.
+struct TextChunk {
+    bytes: Vec<u8>,
+    has_guarded_cells: bool,
+}
+
+/// Spells a table's rows. Text that a spreadsheet would compute gets an apostrophe.
+fn to_text(table: &Table, separator: u8, with_header: bool) -> io::Result<TextChunk> {
     let mut writer = csv::WriterBuilder::new().delimiter(separator).from_writer(Vec::new());
-    let mut is_guarded = false;
-    let mut write_row = |cells: &mut dyn Iterator<Item = &str>| {
-        for cell in cells {
-            if is_formula(cell) {
-                is_guarded = true;
-                writer.write_field(format!("'{cell}"))?;
-            } else {
-                writer.write_field(cell)?;
-            }
-        }
-        writer.write_record(None::<&[u8]>)
+    let mut has_guarded_cells = false;
+    let mut guard = |text: &str| {
+        let needs_guard = is_formula(text);
+        has_guarded_cells |= needs_guard;
+        if needs_guard { format!("'{text}") } else { text.to_owned() }
     };
     if with_header {
-        write_row(&mut table.names())?;
+        writer.write_record(table.names().map(&mut guard))?;
     }
-    let columns: Vec<_> = table.columns.iter().map(|column| frame::as_text(&column.values)).collect();
+    let guarded_levels = |column: &Column| match &column.values {
+        Values::Text { levels, .. } => levels.iter().map(|level| guard(level)).collect(),
+        Values::Number(_) | Values::Date(_) => Vec::new(),
+    };
+    let levels: Vec<Vec<String>> = table.columns.iter().map(guarded_levels).collect();
     for row in 0..table.rows() {
-        write_row(&mut columns.iter().map(|values| match values {
-            Values::Text { levels, codes } => levels.get(codes[row] as usize).map_or("", String::as_str),
-            _ => unreachable!("every column was made text"),
-        }))?;
+        for (column, levels) in table.columns.iter().zip(&levels) {
+            match &column.values {
+                values if values.is_missing(row) => writer.write_field("")?,
+                Values::Number(numbers) => writer.write_field(spell::number(numbers[row]))?,
+                Values::Date(days) => writer.write_field(spell::date(days[row]))?,
+                Values::Text { codes, .. } => writer.write_field(&levels[codes[row] as usize])?,
+            }
+        }
+        writer.write_record(None::<&[u8]>)?;
     }
-    Ok((writer.into_inner().map_err(|cause| cause.into_error())?, is_guarded))
+    Ok(TextChunk { bytes: writer.into_inner().map_err(|cause| cause.into_error())?, has_guarded_cells })
 }

@@ -8,9 +8,10 @@ use serde::{Deserialize, Serialize};
 pub(crate) const UNSEEN: f64 = u32::MAX as f64;
 /// New rows often fall a little outside a sample's range, so a value is flagged only beyond this share of it.
 const MARGIN: f64 = 0.1;
-/// A value is pulled in to this many ranges away, so that no model's arithmetic overflows.
-const FURTHEST: f64 = 1e6;
+/// A value is clipped to this many ranges away, so that no model's arithmetic overflows.
+const MAX_RANGES_AWAY: f64 = 1e6;
 
+/// A column of the features, as the training rows had it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Predictor {
     pub name: String,
@@ -19,6 +20,7 @@ pub struct Predictor {
     pub complete: bool,
 }
 
+/// The values that the training rows had.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Seen {
@@ -31,7 +33,7 @@ pub enum Seen {
 }
 
 impl Predictor {
-    /// From the training rows' values, which for a category are indices into `levels`.
+    /// Describes a predictor from the training rows' values, which for a category are indices into `levels`.
     pub fn new(name: &str, levels: Option<&[String]>, values: impl Iterator<Item = f64>) -> Self {
         let (mut low, mut high, mut complete) = (f64::INFINITY, f64::NEG_INFINITY, true);
         let mut occurs = vec![false; levels.map_or(0, <[_]>::len)];
@@ -52,7 +54,7 @@ impl Predictor {
         Self { name: name.into(), seen, complete }
     }
 
-    /// Why a value of the features calls for caution, if it does.
+    /// Says why a value of the features calls for caution, if it does.
     pub(crate) fn flag(&self, value: f64) -> Option<&'static str> {
         match self.seen {
             _ if value.is_nan() => self.complete.then_some("missing"),
@@ -64,9 +66,10 @@ impl Predictor {
         }
     }
 
-    pub(crate) fn tame(&self, value: f64) -> f64 {
+    /// Clips a value that lies absurdly far from the training range.
+    pub(crate) fn clip(&self, value: f64) -> f64 {
         let Seen::Range { low, high } = self.seen else { return value };
-        let reach = FURTHEST * if high > low { high - low } else { 1.0 };
+        let reach = MAX_RANGES_AWAY * if high > low { high - low } else { 1.0 };
         value.clamp(low - reach, high + reach)
     }
 }

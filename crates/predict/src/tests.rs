@@ -2,6 +2,7 @@ use std::fs;
 use std::path::Path;
 
 use error::Result;
+use frame::schema::{InputColumn, Usage};
 use frame::{Kind, Table};
 use learn::{Dataset, Features, LearnerSettings, Matrix, Model, Seed, catalogue};
 use pipeline::Reading;
@@ -25,9 +26,12 @@ fn saved(settings: LearnerSettings) -> SavedModel {
         model: "any".into(),
         classes: data.classes.clone(),
         reading: Reading::default(),
-        inputs: vec![("dose".into(), Kind::Number), ("site".into(), Kind::Category)],
-        text_identifiers: vec!["id".into()],
-        ignored: vec!["remark".into()],
+        columns: vec![
+            InputColumn::new("dose", Kind::Number, Usage::Required),
+            InputColumn::new("site", Kind::Category, Usage::Required),
+            InputColumn::new("id", Kind::Category, Usage::Identifier),
+            InputColumn::new("remark", Kind::Category, Usage::Ignored),
+        ],
         sequences: None,
         transforms: Vec::new(),
         predictors: vec![

@@ -1,73 +1,100 @@
-//! A column's cells as they are gathered, before anything is decided about them.
+//! A column's cells as they are collected, before anything is decided about them.
 
-use frame::{Kind, MISSING, Values};
+use frame::{MISSING, Values};
 use indexmap::IndexSet;
-use pipeline::Decimal;
 use rustc_hash::FxBuildHasher;
 
-use crate::missing::Missing;
-use crate::number;
-use crate::read::{Note, Wanted};
-
-/// What a format's reader found.
-pub(crate) struct Gathered {
-    pub names: Vec<String>,
-    pub columns: Vec<Cells>,
-    pub places: Places,
-    /// The decimal mark, if the file shows which it uses.
-    pub decimal: Option<Decimal>,
-    pub notes: Vec<Note>,
-}
-
-/// Where each row of the table lies in the file.
-pub(crate) struct Places {
-    unit: &'static str,
-    /// Empty where rows are simply counted.
-    pub lines: Vec<u32>,
-}
-
-impl Places {
-    pub fn new(unit: &'static str) -> Self {
-        Self { unit, lines: Vec::new() }
-    }
-
-    pub fn of(&self, row: usize) -> String {
-        format!("{} {}", self.unit, self.lines.get(row).map_or(row + 1, |&line| line as usize))
-    }
-}
-
-pub(crate) enum Cells {
-    /// The file gave their kind, or they are all plain numbers.
-    Typed(Values),
-    /// They have still to be understood.
-    Words(Words),
+/// The cells of one column, in the type that the file gave them.
+#[derive(Debug, PartialEq)]
+pub enum Cells {
+    /// Declared numbers, or text of nothing but plain numbers. NaN is missing.
+    Numbers(Vec<f64>),
+    /// Declared dates, in days since 1970-01-01. NaN is missing.
+    Dates(Vec<f64>),
+    /// Text that may turn out to be numbers or dates.
+    Text(TextCells),
+    /// Declared text, which stays as it is.
+    Categories(TextCells),
 }
 
 impl Cells {
-    pub fn is_empty(&self) -> bool {
+    /// Returns a column of `rows` missing cells.
+    pub fn missing(rows: usize) -> Self {
+        Self::Numbers(vec![f64::NAN; rows])
+    }
+
+    pub fn len(&self) -> usize {
         match self {
-            Self::Typed(values) => values.is_empty(),
-            Self::Words(words) => words.codes.is_empty(),
+            Self::Numbers(values) | Self::Dates(values) => values.len(),
+            Self::Text(text) | Self::Categories(text) => text.codes.len(),
         }
     }
 
+    /// Whether every cell is missing.
     pub fn is_blank(&self) -> bool {
         match self {
-            Self::Typed(values) => (0..values.len()).all(|row| values.is_missing(row)),
-            Self::Words(words) => words.spellings.is_empty(),
+            Self::Numbers(values) | Self::Dates(values) => values.iter().all(|value| value.is_nan()),
+            Self::Text(text) | Self::Categories(text) => text.spellings.is_empty(),
         }
+    }
+
+    /// Spells the cells as a text file would.
+    pub fn into_text(self) -> TextCells {
+        match self {
+            Self::Numbers(numbers) => TextCells::spell(&Values::Number(numbers)),
+            Self::Dates(days) => TextCells::spell(&Values::Date(days)),
+            Self::Text(text) | Self::Categories(text) => text,
+        }
+    }
+
+    /// Joins the parts of a column, from the top down.
+    pub fn concat(parts: Vec<Self>) -> Self {
+        let rows: usize = parts.iter().map(Self::len).sum();
+        let mut parts = parts.into_iter();
+        let mut whole = parts.next().unwrap_or(Self::missing(0));
+        if let Self::Numbers(values) | Self::Dates(values) = &mut whole {
+            values.reserve_exact(rows - values.len());
+        }
+        parts.fold(whole, Self::append)
+    }
+
+    /// Puts `lower` under these cells. Where the types differ, and neither part is blank, both become text.
+    fn append(mut self, lower: Self) -> Self {
+        match (&mut self, lower) {
+            (Self::Numbers(upper), Self::Numbers(lower)) | (Self::Dates(upper), Self::Dates(lower)) => {
+                upper.extend(lower);
+            }
+            (Self::Dates(upper), lower) if lower.is_blank() => {
+                upper.resize(upper.len() + lower.len(), f64::NAN)
+            }
+            (Self::Text(upper) | Self::Categories(upper), lower) => upper.append(lower.into_text()),
+            (upper, Self::Dates(lower)) if upper.is_blank() => {
+                return Self::Dates([vec![f64::NAN; upper.len()], lower].concat());
+            }
+            (_, lower @ Self::Categories(_)) => return Self::Categories(self.into_text()).append(lower),
+            (_, lower) => return Self::Text(self.into_text()).append(lower),
+        }
+        self
     }
 }
 
-/// Text cells, with each spelling kept once, so that later work is done once a spelling.
-#[derive(Default)]
-pub(crate) struct Words {
+/// Text cells. Each spelling is kept once, so that later work is done once for each spelling.
+#[derive(Debug, Default, PartialEq)]
+pub struct TextCells {
+    /// The distinct cells, in order of first appearance. Each is used by some row.
     pub spellings: IndexSet<String, FxBuildHasher>,
-    /// [`MISSING`] for an empty cell.
+    /// Each row's index into `spellings`, or [`MISSING`] for an empty cell.
     pub codes: Vec<u32>,
 }
 
-impl Words {
+impl TextCells {
+    /// Spells any column's values.
+    pub fn spell(values: &Values) -> Self {
+        let Values::Text { levels, codes } = frame::as_text(values) else { unreachable!("it was made text") };
+        Self { spellings: levels.into_iter().collect(), codes }
+    }
+
+    /// Adds a cell at the bottom.
     pub fn push(&mut self, cell: &str) {
         let code = match self.spellings.get_index_of(cell) {
             Some(index) => index as u32,
@@ -77,99 +104,71 @@ impl Words {
         self.codes.push(code);
     }
 
-    /// How many rows have each spelling.
+    /// Returns a row's cell, which is empty if it is missing.
+    pub fn cell(&self, row: usize) -> &str {
+        self.spellings.get_index(self.codes[row] as usize).map_or("", String::as_str)
+    }
+
+    /// Counts the rows that have each spelling.
     pub fn counts(&self) -> Vec<usize> {
         let mut counts = vec![0; self.spellings.len()];
-        self.codes.iter().filter(|&&code| code != MISSING).for_each(|&code| counts[code as usize] += 1);
+        for &code in self.codes.iter().filter(|&&code| code != MISSING) {
+            counts[code as usize] += 1;
+        }
         counts
     }
 
+    /// Finds the first row that has a spelling.
     pub fn first_row(&self, spelling: usize) -> usize {
         self.codes.iter().position(|&code| code as usize == spelling).expect("every spelling has a row")
     }
 
-    /// Each row's number, from the number of each spelling.
-    pub fn spread(&self, numbers: &[f64]) -> Vec<f64> {
+    /// Returns each row's number, given the number of each spelling.
+    pub fn expand(&self, numbers: &[f64]) -> Vec<f64> {
         self.codes.iter().map(|&code| numbers.get(code as usize).copied().unwrap_or(f64::NAN)).collect()
     }
 
-    pub fn into_text(self) -> Values {
+    /// Replaces each spelling, which `change` gets with its index. Equal results merge, and `None` is missing.
+    pub fn respell(self, mut change: impl FnMut(usize, String) -> Option<String>) -> Self {
+        let mut spellings = IndexSet::with_capacity_and_hasher(self.spellings.len(), FxBuildHasher);
+        let mut new_codes = Vec::with_capacity(self.spellings.len());
+        for (index, spelling) in self.spellings.into_iter().enumerate() {
+            new_codes
+                .push(change(index, spelling).map_or(MISSING, |new| spellings.insert_full(new).0 as u32));
+        }
+        Self { spellings, codes: recode(self.codes, &new_codes).collect() }
+    }
+
+    pub fn into_values(self) -> Values {
         Values::Text { levels: self.spellings.into_iter().collect(), codes: self.codes }
     }
-}
 
-impl From<&Values> for Words {
-    fn from(values: &Values) -> Self {
-        let Values::Text { levels, codes } = frame::as_text(values) else { unreachable!("it was made text") };
-        Self { spellings: levels.into_iter().collect(), codes }
+    fn append(&mut self, lower: Self) {
+        let insert = |spelling| self.spellings.insert_full(spelling).0 as u32;
+        let new_codes: Vec<u32> = lower.spellings.into_iter().map(insert).collect();
+        self.codes.extend(recode(lower.codes, &new_codes));
     }
 }
 
-/// Gathers a column a block at a time, as numbers for as long as its cells are plain ones.
-pub(crate) enum Gatherer {
-    Numbers(Vec<f64>),
-    Words(Words),
-    /// A word came after the spellings of earlier blocks were thrown away.
-    GaveUp,
-    /// Waits while others have their second pass.
-    Done(Cells),
-}
-
-impl Gatherer {
-    pub fn new(wanted: Wanted) -> Self {
-        match wanted.kind() {
-            Some(Kind::Category | Kind::Date) => Self::Words(Words::default()),
-            Some(Kind::Number) | None => Self::Numbers(Vec::new()),
-        }
-    }
-
-    pub fn extend<'a, I>(&mut self, cells: impl Fn() -> I, decimal: Decimal, missing: &Missing)
-    where
-        I: Iterator<Item = &'a str>,
-    {
-        if let Self::Numbers(numbers) = self {
-            let is_first_block = numbers.is_empty();
-            let parse = |cell: &str| {
-                number::plain(cell.trim_ascii(), decimal)
-                    .or_else(|| missing.among_numbers(trim(cell)).then_some(f64::NAN))
-            };
-            if cells().try_for_each(|cell| parse(cell).map(|x| numbers.push(x))).is_none() {
-                *self = if is_first_block { Self::Words(Words::default()) } else { Self::GaveUp };
-            }
-        }
-        if let Self::Words(words) = self {
-            cells().for_each(|cell| words.push(trim(cell)));
-        }
-    }
-
-    /// Makes room for this many blocks like the first. Growing by doubling would take half as much memory again.
-    pub fn make_room(&mut self, blocks: f64) {
-        if let Self::Numbers(numbers) = self {
-            // It is only an estimate: without the room, the column grows as it must.
-            let _ = numbers.try_reserve_exact((1.02 * blocks * numbers.len() as f64) as usize);
-        }
-    }
-
-    pub fn gave_up(&self) -> bool {
-        matches!(self, Self::GaveUp)
-    }
-
-    pub fn for_second_pass(self) -> Self {
-        if self.gave_up() { Self::Words(Words::default()) } else { Self::Done(self.finish()) }
-    }
-
-    pub fn finish(self) -> Cells {
-        match self {
-            Self::Numbers(numbers) => Cells::Typed(Values::Number(numbers)),
-            Self::Words(words) => Cells::Words(words),
-            Self::Done(cells) => cells,
-            Self::GaveUp => unreachable!("a column that gave up gets a second pass"),
-        }
+/// Collects cells, and trims each.
+impl<'a> FromIterator<&'a str> for TextCells {
+    fn from_iter<I: IntoIterator<Item = &'a str>>(cells: I) -> Self {
+        let mut text = Self::default();
+        cells.into_iter().for_each(|cell| text.push(trim(cell)));
+        text
     }
 }
 
-/// A cell without its padding, or the single quotes that some programs put round text.
-pub(crate) fn trim(cell: &str) -> &str {
+fn recode(codes: Vec<u32>, new_codes: &[u32]) -> impl Iterator<Item = u32> {
+    codes.into_iter().map(|code| new_codes.get(code as usize).copied().unwrap_or(MISSING))
+}
+
+/// Returns a cell without its padding, or the single quotes that some programs put round text.
+pub fn trim(cell: &str) -> &str {
+    let is_bare = |byte: &u8| byte.is_ascii_graphic() && *byte != b'\'';
+    if cell.as_bytes().first().is_some_and(is_bare) && cell.as_bytes().last().is_some_and(is_bare) {
+        return cell;
+    }
     let cell = cell.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\0' | '\u{200b}' | '\u{feff}'));
     let unquoted = cell.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\''));
     unquoted.filter(|inside| !inside.contains('\'')).map_or(cell, str::trim)

@@ -1,179 +1,81 @@
-//! From a path to a table: which format the file has, and what is done for all of them.
+//! The entry points: from a source and its settings to a table.
 
-use std::fs::File;
-use std::io::Read as _;
-use std::path::Path;
+use error::{Error, Result};
+use frame::names::pair;
+use pipeline::Reading;
 
-use error::{Error, suggestion};
-use frame::{Column, Kind, Table, Values};
-use pipeline::{Decimal, Reading};
-use rayon::prelude::*;
+use crate::imported::Imported;
+use crate::request::{KnownTable, NamedColumns, Purpose, Request};
+use crate::source::Source;
+use crate::{formats, infer};
 
-use crate::cells::{Cells, Gathered};
-use crate::lines::Lines;
-use crate::missing::Missing;
-use crate::settle::{Settler, shown_date_order};
-use crate::{Result, arff, delimited, libsvm, parquet, workbook};
-use frame::find_name;
-
-#[derive(Clone, Debug)]
-pub struct Read {
-    pub table: Table,
-    pub notes: Vec<Note>,
+/// Reads a table of at least one row. The file decides whatever `reading` leaves open.
+pub fn read<'a>(source: impl Into<Source<'a>>, reading: &Reading) -> Result<Imported> {
+    read_named(source, reading, &NamedColumns::default())
 }
 
-/// A choice that was made in reading. The message stands alone: it names its column.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Note {
-    pub column: Option<String>,
-    pub message: String,
-}
-
-impl Note {
-    pub(crate) fn on_table(message: String) -> Self {
-        Self { column: None, message }
-    }
-
-    pub(crate) fn on_column(name: &str, message: &str) -> Self {
-        Self { column: Some(name.into()), message: format!("column `{name}` {message}") }
-    }
-}
-
-/// Reads a table of at least one row, guessing whatever `reading` leaves open.
-pub fn read(path: &Path, reading: &Reading) -> error::Result<Read> {
-    Request { path, reading, missing: Missing::new(reading), like: None, earlier: &Reading::default() }.read()
-}
-
-/// Reads more rows of a known table, of which only the names, kinds and levels matter.
+/// Reads a table some of whose columns are `named` by the settings of a command.
 ///
-/// A column that `like` has takes its name, its kind and the spelling of its levels from there. One that
-/// cannot be read as that kind stays text, with a note. Any other column is left as it was written.
-/// `reading` is the known table's, so its decimal mark and date order settle only what the file leaves open.
-pub fn read_like(path: &Path, reading: &Reading, like: &Table) -> error::Result<Read> {
-    read_after(path, &Reading { decimal: None, dates: None, ..reading.clone() }, reading, like)
+/// It is no error for a named column to be absent: the caller knows better what to say.
+pub fn read_named<'a>(
+    source: impl Into<Source<'a>>,
+    reading: &Reading,
+    named: &NamedColumns,
+) -> Result<Imported> {
+    let known = &KnownTable::default();
+    run(source.into(), Request { purpose: Purpose::First, reading: reading.clone(), named, known })
 }
 
-/// As [`read_like`], for a file with a `reading` of its own beside the `earlier` one of the known table.
-pub fn read_after(path: &Path, reading: &Reading, earlier: &Reading, like: &Table) -> error::Result<Read> {
-    Request { path, reading, missing: Missing::new(reading), like: Some(like), earlier }.read()
+/// Reads a second table with the columns and the settings of a `known` one.
+///
+/// A column that the known table has takes its name, its kind and the spelling of its levels from there. One
+/// that cannot be read as that kind stays text, with a note. The known table's encoding, decimal mark and date
+/// order decide only what this file leaves open.
+pub fn read_like<'a>(source: impl Into<Source<'a>>, known: &KnownTable) -> Result<Imported> {
+    let reading = Reading { encoding: None, decimal: None, dates: None, ..known.reading.clone() };
+    run(source.into(), Request { purpose: Purpose::Second, reading, named: &NamedColumns::default(), known })
 }
 
-pub(crate) struct Request<'a> {
-    pub path: &'a Path,
-    pub reading: &'a Reading,
-    pub missing: Missing,
-    pub like: Option<&'a Table>,
-    /// How `like` was read. Its decimal mark and date order yield to those that this file shows.
-    pub earlier: &'a Reading,
+/// Reads rows to predict, as [`read_like`] does, but leaves none out: not a blank one, nor a total.
+///
+/// The file has settings of its own, `overrides`. Of the known table's, the header, the orientation and the
+/// codes for missing values carry over.
+pub fn read_new_rows<'a>(
+    source: impl Into<Source<'a>>,
+    overrides: &Reading,
+    known: &KnownTable,
+) -> Result<Imported> {
+    let earlier = &known.reading;
+    let added_codes = overrides.missing.clone().unwrap_or_default();
+    let mut missing_in = earlier.missing_in.clone();
+    missing_in.values_mut().for_each(|codes| codes.extend_from_slice(&added_codes));
+    missing_in.extend(overrides.missing_in.clone());
+    let reading = Reading {
+        header: overrides.header.or(earlier.header),
+        transpose: overrides.transpose || earlier.transpose,
+        missing: Some([earlier.missing.clone().unwrap_or_default(), added_codes].concat()),
+        missing_in,
+        ..overrides.clone()
+    };
+    run(source.into(), Request { purpose: Purpose::NewRows, reading, named: &NamedColumns::default(), known })
 }
 
-/// What a column is to become, where that is known before its cells are seen.
-#[derive(Clone, Copy)]
-pub(crate) enum Wanted<'a> {
-    Guess,
-    Kind(Kind),
-    Like(&'a Column),
-    AsWritten,
-}
-
-impl Wanted<'_> {
-    pub fn kind(self) -> Option<Kind> {
-        match self {
-            Self::Guess | Self::AsWritten => None,
-            Self::Kind(kind) => Some(kind),
-            Self::Like(column) => Some(match column.values {
-                Values::Number(_) => Kind::Number,
-                Values::Date(_) => Kind::Date,
-                Values::Text { .. } => Kind::Category,
-            }),
-        }
-    }
-}
-
-impl Request<'_> {
-    fn read(&self) -> error::Result<Read> {
-        let read = self.gather().and_then(|gathered| self.settle(gathered));
-        read.map_err(|cause| Error::input(format!("{}: {cause}", self.path.display())))
-    }
-
-    /// The contents decide the format, since files are often misnamed.
-    fn gather(&self) -> Result<Gathered> {
-        let mut start = Vec::new();
-        File::open(self.path)
-            .and_then(|file| file.take(512).read_to_end(&mut start))
-            .map_err(|cause| format!("{cause}; name a file that holds a table"))?;
-        match start[..] {
-            [b'P', b'A', b'R', b'1', 0..b' ', ..] => parquet::gather(self.path),
-            [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => workbook::gather(self),
-            [0x1f, 0x8b, ..] | [0x28, 0xb5, 0x2f, 0xfd, ..] | [0xfd, b'7', b'z', b'X', b'Z', ..] => {
-                Err("the file is compressed; unpack it first".into())
-            }
-            _ => self.gather_text(),
-        }
-    }
-
-    fn gather_text(&self) -> Result<Gathered> {
-        let lines = Lines::open(self.path)?;
-        let is_comment = |text: &str| text.starts_with(['%', '#']);
-        let mut first = String::new();
-        for line in lines.restart()? {
-            first = line?.text;
-            if !first.trim().is_empty() && !is_comment(first.trim_start()) {
-                break;
+fn run(source: Source, mut request: Request) -> Result<Imported> {
+    let in_source = |cause| Error::input(format!("{source}: {cause}"));
+    let contents = formats::Contents::load(source).map_err(in_source)?;
+    if request.known.reading.transpose {
+        // A table that follows a transposed one may lie either way. The names in its header tell which.
+        request.reading.transpose = false;
+        if let Ok(raw) = formats::read(&contents, &request) {
+            let names: Vec<_> = raw.columns.iter().map(|column| column.heading.name.as_str()).collect();
+            let partners = pair(&request.sought_names(), &names);
+            if 2 * partners.iter().flatten().count() > partners.len() {
+                return infer::table(raw, &request).map_err(in_source);
             }
         }
-        let controls = first.chars().filter(|c| c.is_control() && *c != '\t').count();
-        if controls * 10 > first.len() || first.starts_with(['{', '[']) && first.contains("\":") {
-            Err("the file is not a table that bakeoff reads; save it as CSV, Parquet or xlsx".into())
-        } else if arff::starts(&first) {
-            arff::gather(lines)
-        } else if libsvm::starts(&first) && self.reading.separator.is_none() {
-            libsvm::gather(lines, self.like)
-        } else {
-            delimited::gather(lines, self)
-        }
+        request.reading.transpose = true;
     }
-
-    /// What is wanted of each of a file's columns.
-    pub fn wanted(&self, names: &[String]) -> Result<Vec<Wanted<'_>>> {
-        let Some(like) = self.like else {
-            let mut wanted = vec![Wanted::Guess; names.len()];
-            let names = || names.iter().map(String::as_str);
-            for (name, &kind) in &self.reading.kinds {
-                let index = find_name(name, names()).ok_or_else(|| {
-                    format!("--kind names `{name}`, which is not a column; {}", suggestion(name, names()))
-                })?;
-                wanted[index] = Wanted::Kind(kind);
-            }
-            return Ok(wanted);
-        };
-        let partners = frame::names::pair(names, &like.names().collect::<Vec<_>>());
-        let wanted = |partner: Option<usize>| partner.map(|index| Wanted::Like(&like.columns[index]));
-        Ok(partners.into_iter().map(|partner| wanted(partner).unwrap_or(Wanted::AsWritten)).collect())
-    }
-
-    fn settle(&self, gathered: Gathered) -> Result<Read> {
-        let Gathered { names, columns, places, decimal, mut notes } = gathered;
-        if columns.first().is_none_or(Cells::is_empty) {
-            return Err("the table has no rows of data; check that the export finished".into());
-        }
-        let decimal = self.reading.decimal.or(decimal).or(self.earlier.decimal).unwrap_or(Decimal::Point);
-        let inherited = || self.earlier.dates.map(|earlier| shown_date_order(&columns).unwrap_or(earlier));
-        let dates = self.reading.dates.or_else(inherited);
-        let settled: Vec<_> = (self.wanted(&names)?, &names, columns)
-            .into_par_iter()
-            .map(|(wanted, name, cells)| {
-                let name = if let Wanted::Like(column) = wanted { &column.name } else { name };
-                Settler { name, wanted, request: self, places: &places, decimal, dates, notes: Vec::new() }
-                    .settle(cells)
-            })
-            .collect();
-        let mut table = Table::default();
-        for outcome in settled {
-            let (column, column_notes) = outcome?;
-            table.columns.push(column);
-            notes.extend(column_notes);
-        }
-        Ok(Read { table, notes })
-    }
+    let raw = formats::read(&contents, &request).map_err(in_source)?;
+    drop(contents);
+    infer::table(raw, &request).map_err(in_source)
 }

@@ -3,18 +3,24 @@
 use crate::Engine;
 
 /// Brackets and NOTs may nest this deep.
-const DEEPEST: usize = 100;
+const MAX_DEPTH: usize = 100;
+/// An error shows this many characters of the query on each side of the fault.
+const CHARACTERS_SHOWN: usize = 40;
 
-/// A query that breaks the grammar, shown with a mark under the place.
+/// A query that breaks the grammar. It is shown with a mark under the fault.
 #[derive(Debug, PartialEq, thiserror::Error)]
-#[error("{problem}, at character {}\n  {query}\n  {:place$}^", place + 1, "")]
+#[error("{problem}, at character {}\n  {before}{after}\n  {}^", position + 1, " ".repeat(before.chars().count()))]
 pub struct SyntaxError {
-    query: String,
-    /// In characters, from 0.
-    pub place: usize,
+    /// Where the fault is, in characters from 0.
+    pub position: usize,
     problem: &'static str,
+    /// The query just before the fault.
+    before: String,
+    /// The query from the fault on.
+    after: String,
 }
 
+/// A parsed query.
 pub(crate) enum Expression<'a> {
     /// The documents that have a term, ascending.
     Term(&'a [u32]),
@@ -24,18 +30,20 @@ pub(crate) enum Expression<'a> {
 }
 
 impl<'a> Expression<'a> {
-    /// None for a query of nothing but stop words. The index lacks those, so they set no condition.
+    /// Parses a query. One of nothing but stop words gives `None`: the index lacks those, so they set no condition.
     pub fn parse(query: &str, engine: &'a Engine) -> Parsed<'a> {
         let mut parser = Parser { query, rest: query.trim_start(), engine };
         let expression = parser.any(0)?;
         if parser.rest.is_empty() { Ok(expression) } else { Err(parser.error("this bracket closes nothing")) }
     }
 
+    /// Requires every word of a text, whatever brackets and operators it has.
     pub fn all_words(text: &str, engine: &'a Engine) -> Option<Self> {
         let term = |term: &String| Self::Term(engine.index.find(term).map_or(&[], |term| &term.documents));
         Self::joined(engine.analyser.terms(text).iter().map(term).collect(), Self::All)
     }
 
+    /// Whether a document satisfies the query.
     pub fn holds(&self, document: u32) -> bool {
         match self {
             Self::Term(documents) => documents.binary_search(&document).is_ok(),
@@ -77,7 +85,7 @@ impl<'a, 'q> Parser<'a, 'q> {
     }
 
     fn operand(&mut self, depth: usize) -> Parsed<'a> {
-        if depth > DEEPEST {
+        if depth > MAX_DEPTH {
             return Err(self.error("the query is nested too deeply"));
         }
         let (token, unclosed) = (self.peek(), self.rest);
@@ -99,12 +107,13 @@ impl<'a, 'q> Parser<'a, 'q> {
         }
     }
 
-    /// The next bracket or word; empty at the end.
+    /// Returns the next bracket or word, which is empty at the end.
     fn peek(&self) -> &'q str {
         let end = self.rest.find(|next: char| next.is_whitespace() || next == '(' || next == ')');
         &self.rest[..end.map_or(self.rest.len(), |end| end.max(1))]
     }
 
+    /// Moves past a token if it comes next, and returns whether it did.
     fn take(&mut self, token: &str) -> bool {
         let is_next = self.peek() == token;
         if is_next {
@@ -113,8 +122,18 @@ impl<'a, 'q> Parser<'a, 'q> {
         is_next
     }
 
+    /// Makes an error that points at what is still to read.
     fn error(&self, problem: &'static str) -> SyntaxError {
-        let place = self.query[..self.query.len() - self.rest.len()].chars().count();
-        SyntaxError { query: self.query.replace(char::is_control, " "), place, problem }
+        let position = self.query[..self.query.len() - self.rest.len()].chars().count();
+        let start = position.saturating_sub(CHARACTERS_SHOWN);
+        let mut shown =
+            self.query.chars().skip(start).map(|letter| if letter.is_control() { ' ' } else { letter });
+        let mut before: String = shown.by_ref().take(position - start).collect();
+        let mut after: String = shown.by_ref().take(CHARACTERS_SHOWN).collect();
+        if start > 0 {
+            before.insert(0, '…');
+        }
+        after.extend(shown.next().map(|_| '…'));
+        SyntaxError { position, problem, before, after }
     }
 }

@@ -58,15 +58,21 @@ impl Engine {
     /// BM25's best `depth` documents. Where fewer share a term with the query, the nearest in the latent
     /// space fill the list. A query without a known term has none.
     pub fn candidates(&self, text: &str, depth: usize) -> Candidates {
+        self.candidates_without(text, depth, None)
+    }
+
+    /// Returns the [`Self::candidates`] among all documents but `own`, which is the query itself.
+    pub fn candidates_without(&self, text: &str, depth: usize, own: Option<u32>) -> Candidates {
         let query = self.query(text);
         let bm25 = self.bm25(&query);
-        let mut documents = best(bm25.iter().copied().zip(0..).filter(|&(score, _)| score > 0.0), depth);
+        let matched = bm25.iter().copied().zip(0..).filter(|&(score, i)| score > 0.0 && Some(i) != own);
+        let mut documents = best(matched, depth);
         if documents.len() < depth && !query.latent.is_empty() {
             let unmatched = self
                 .latent
                 .iter()
                 .zip(0..)
-                .filter(|&(latent, i)| bm25[i as usize] == 0.0 && !latent.is_empty());
+                .filter(|&(latent, i)| bm25[i as usize] == 0.0 && !latent.is_empty() && Some(i) != own);
             let scored = unmatched.map(|(latent, document)| (lsi::cosine(latent, &query.latent), document));
             documents.extend(best(scored, depth - documents.len()));
         }

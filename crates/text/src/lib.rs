@@ -12,6 +12,7 @@ mod lsi;
 mod markup;
 #[cfg(test)]
 mod tests;
+pub mod trec;
 
 pub use analyser::Analyser;
 pub use boolean::SyntaxError;

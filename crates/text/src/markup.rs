@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+/// Removes the markup from a text.
+///
 /// Tags, comments, scripts and named entities become a space, and numbered entities their character.
 /// A `<` that opens no tag, as in `x<y`, stays.
 pub fn strip_tags(text: &str) -> Cow<'_, str> {
@@ -20,11 +22,11 @@ pub fn strip_tags(text: &str) -> Cow<'_, str> {
     (plain + rest).into()
 }
 
-/// The length of the tag that starts `text`, with all that it hides.
+/// Returns the length of the tag that starts `text`, with all that it hides.
 fn tag(text: &str) -> Option<usize> {
     let through = |end: &str| {
         let is_end = |window: &[u8]| window.eq_ignore_ascii_case(end.as_bytes());
-        text.as_bytes().windows(end.len()).position(is_end).map_or(text.len(), |place| place + end.len())
+        text.as_bytes().windows(end.len()).position(is_end).map_or(text.len(), |start| start + end.len())
     };
     if text.starts_with("<!--") {
         return Some(through("-->"));
@@ -40,10 +42,10 @@ fn tag(text: &str) -> Option<usize> {
     Some(if hides && !inside.ends_with('/') { through(&format!("</{name}>")) } else { inside.len() + 2 })
 }
 
-/// What the entity that starts `text` stands for, and its length.
+/// Returns the character that the entity at the start of `text` stands for, and the entity's length.
 fn entity(text: &str) -> Option<(char, usize)> {
-    const LONGEST: usize = 10;
-    let name = &text[1..text.bytes().take(LONGEST).position(|byte| byte == b';')?];
+    const MAX_LENGTH: usize = 10;
+    let name = &text[1..text.bytes().take(MAX_LENGTH).position(|byte| byte == b';')?];
     let character = match name.strip_prefix('#') {
         Some(number) => {
             let (digits, radix) = number.strip_prefix(['x', 'X']).map_or((number, 10), |digits| (digits, 16));

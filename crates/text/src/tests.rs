@@ -161,7 +161,7 @@ fn a_syntax_error_shows_its_place() {
     for (query, place) in
         [("é AND OR b", 6), ("a (b OR c", 2), ("a) b", 1), ("a NOT", 5), ("", 0), (&deep, 101)]
     {
-        assert_eq!(engine.satisfying(query).unwrap_err().place, place, "{query}");
+        assert_eq!(engine.satisfying(query).unwrap_err().position, place, "{query}");
     }
     assert!(engine.satisfying("a) b").unwrap_err().to_string().ends_with("character 2\n  a) b\n   ^"));
 }

@@ -3,7 +3,7 @@
 use crate::Run;
 use artifact::records::{ColumnRole, Task};
 use error::{Error, Result};
-use frame::sequences::Layout;
+use frame::sequences::SequenceLayout;
 use frame::{MISSING, Table, Values};
 use learn::{Dataset, Features, Matrix, Resampling};
 use pipeline::{Candidate, TaskKind};
@@ -18,7 +18,7 @@ pub struct TaskData {
     /// Each category's levels, sorted; a value is its index here. Unset for a number.
     pub levels: Vec<Option<Vec<String>>>,
     /// Set where each row has a sequence.
-    pub layout: Option<Layout>,
+    pub layout: Option<SequenceLayout>,
     /// Of everything above.
     pub hash: String,
     /// A collection's rows that may train.

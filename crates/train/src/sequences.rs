@@ -5,14 +5,14 @@ use std::collections::HashMap;
 use crate::Run;
 use artifact::records::{Task, sequences_path};
 use error::{Error, Result};
-use frame::sequences::Layout;
+use frame::sequences::SequenceLayout;
 use frame::transform::name_in_run;
 use frame::{Table, Values};
 use learn::{Matrix, Sequences};
 use pipeline::TaskPlan;
 
 pub(crate) struct Steps {
-    pub layout: Layout,
+    pub layout: SequenceLayout,
     pub sequences: Sequences,
     pub hash: String,
 }
@@ -23,7 +23,7 @@ pub(crate) fn load(run: &Run, task: &Task, features: &Table) -> Result<Option<St
     let Some(TaskPlan { sequence: Some(columns), tables, test, .. }) = plan else { return Ok(None) };
     let names = tables.into_iter().map(|table| table.name).chain(test);
     let tables = names.map(|name| run.read_table(&sequences_path(&name))).collect::<Result<Vec<_>>>()?;
-    let layout = Layout::of_steps(&tables[0], &columns);
+    let layout = SequenceLayout::of_steps(&tables[0], &columns);
     let damaged =
         || Error::damaged(&run.path(&task.features_path()), "its rows do not match their sequences");
     let sequences = join(&tables, features, task, &layout).ok_or_else(damaged)?;
@@ -35,7 +35,7 @@ pub(crate) fn load(run: &Run, task: &Task, features: &Table) -> Result<Option<St
 }
 
 /// The task's own rows are looked up in the first table, and the external ones in the second.
-fn join(tables: &[Table], features: &Table, task: &Task, layout: &Layout) -> Option<Sequences> {
+fn join(tables: &[Table], features: &Table, task: &Task, layout: &SequenceLayout) -> Option<Sequences> {
     let Values::Text { levels, codes } = &features.column(name_in_run(&layout.columns.id))?.values else {
         return None;
     };

@@ -7,6 +7,7 @@ use error::{Error, Result};
 use frame::{Column, Values};
 use pipeline::CollectionSource;
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 use text::{Analyser, Engine, Index};
 
 use super::census;
@@ -44,14 +45,16 @@ pub fn retrieve(
     }
     let analyser = Analyser::new(source, &run.read_of(&name)?)?;
     let (index, awkward) = Index::build(&documents, &analyser);
+    let own_documents = own_documents(queries, &documents, findings);
     let documents: Vec<_> = documents.into_par_iter().map(indexed).collect();
     census::of_documents(source, &documents, &index, &awkward, judgements, findings);
     let engine = Engine::fit(index, analyser, source.dimensions, run.seed().child("lsi"));
     output.write_of(&name, engine.index.terms())?;
     output.write_of(&name, &documents)?;
 
-    let found: Vec<_> =
-        queries.par_iter().map(|query| engine.candidates(&query.text, source.depth)).collect();
+    let candidates =
+        |(query, own): (&Query, Option<u32>)| engine.candidates_without(&query.text, source.depth, own);
+    let found: Vec<_> = queries.par_iter().zip(own_documents).map(candidates).collect();
     drop(engine);
     let mut numbers = 0..;
     let column = |(j, (name, meaning)): (usize, (&str, &'static str))| {
@@ -64,6 +67,30 @@ pub fn retrieve(
         names: documents.into_iter().map(|document| document.document).collect(),
         features: text::feature_names().enumerate().collect::<Vec<_>>().into_par_iter().map(column).collect(),
     })
+}
+
+/// Finds each query's own document, where queries are documents of the collection, as in ArguAna.
+///
+/// It has the query's id. Queries and documents that are merely both numbered from 1 share ids by accident, so
+/// a document with such an id must have the query's words too.
+fn own_documents(queries: &[Query], documents: &[Document], findings: &mut Findings) -> Vec<Option<u32>> {
+    let index_of: FxHashMap<&str, u32> =
+        documents.iter().map(|document| document.document.as_str()).zip(0..).collect();
+    let own_document = |query: &Query| {
+        let index = *index_of.get(query.query.as_str())?;
+        let Document { title, text, .. } = &documents[index as usize];
+        let is_query = |words: &str| words.split_whitespace().eq(query.text.split_whitespace());
+        let is_numbered = query.query.bytes().all(|byte| byte.is_ascii_digit());
+        (!is_numbered || is_query(text) || is_query(&format!("{title} {text}"))).then_some(index)
+    };
+    let own: Vec<_> = queries.iter().map(own_document).collect();
+    let count = own.iter().flatten().count();
+    if count > 0 {
+        let message =
+            format!("a query's own document is no candidate for it; {count} of {} have one", own.len());
+        findings.add("own-documents", None, message);
+    }
+    own
 }
 
 fn indexed(Document { document, title, text }: Document) -> IndexedDocument {

@@ -4,25 +4,24 @@ mod copies;
 mod evidence;
 pub mod group;
 pub mod keys;
-mod names;
 mod profile;
 mod subject;
 
-use artifact::records::{self, ColumnKind, ColumnRole};
+use artifact::records::{self, ColumnKind, ColumnRole, ImportedColumn};
 use error::{Error, Result, suggestion};
 use frame::transform::{self, name_in_file, name_in_run};
 use frame::{Column, Table, Values};
 use pipeline::TaskPlan;
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::group::Group;
-use self::names::Hint;
 use self::profile::{Flaw, MAX_LEVELS, Profile};
 use self::subject::Sign;
 use crate::findings::{Findings, listed, named, typed};
 use crate::labels::Labels;
 use crate::levels::Levels;
+use frame::Hint;
 
 /// The `group` that turns grouping off.
 const NO_GROUP: &str = "none";
@@ -60,10 +59,11 @@ impl Roles {
         table: &Table,
         filled: &Table,
         plan: &TaskPlan,
+        imported: &[&ImportedColumn],
         labels: &Labels,
         findings: &mut Findings,
     ) -> Result<Self> {
-        let wishes = Wishes::of(plan, table)?;
+        let wishes = Wishes::of(plan, imported, table)?;
         let profiles = profiles(table);
         let mut found = find_subject(&profiles, filled, &wishes.derived, labels);
         if let (Some((column, _)), Wish::Audit) =
@@ -172,6 +172,8 @@ struct Wishes<'a> {
     keep: FxHashSet<&'a str>,
     /// The columns that transforms wrote. They were asked for, so they are never keys.
     derived: FxHashSet<String>,
+    /// The columns that the file declares to be no predictors, such as its index, and what each is.
+    excluded: FxHashMap<&'a str, &'a str>,
 }
 
 #[derive(Clone, Copy)]
@@ -182,7 +184,7 @@ enum Wish<'a> {
 }
 
 impl<'a> Wishes<'a> {
-    fn of(plan: &'a TaskPlan, table: &Table) -> Result<Self> {
+    fn of(plan: &'a TaskPlan, imported: &[&'a ImportedColumn], table: &Table) -> Result<Self> {
         let names: FxHashSet<_> = table.names().collect();
         let target = name_in_run(&plan.target);
         let checked = |name: &'a String, verb: &str| match name_in_run(name) {
@@ -208,7 +210,10 @@ impl<'a> Wishes<'a> {
             Some(name) => Wish::Column(checked(name, "group by")?),
         };
         let derived = plan.transforms.iter().flat_map(transform::adds).collect();
-        Ok(Self { target, group, drop: all(&plan.drop, "drop")?, keep: all(&plan.keep, "keep")?, derived })
+        let excluded =
+            imported.iter().filter_map(|own| Some((name_in_run(&own.column), own.excluded_as.as_deref()?)));
+        let (drop, keep) = (all(&plan.drop, "drop")?, all(&plan.keep, "keep")?);
+        Ok(Self { target, group, drop, keep, derived, excluded: excluded.collect() })
     }
 }
 
@@ -315,6 +320,9 @@ fn decide(profile: &Profile, wishes: &Wishes, group: Option<&Group>, subject: Op
             finding: Some(("ungrouped", warning)),
             ..Decision::new(profile, Role::Identifier, "a subject")
         }
+    } else if let Some(what) = wishes.excluded.get(name) {
+        let message = format!("dropped {}: {what} (--keep {flag} keeps it)", named(name));
+        Decision { finding: Some(("identifier", message)), ..Decision::new(profile, Role::Identifier, what) }
     } else if let Some(flaw) = profile.flaw {
         Decision::flawed(profile, flaw)
     } else if is_key || is_spare_key(profile, group) {

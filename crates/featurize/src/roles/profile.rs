@@ -2,11 +2,11 @@
 
 use frame::{Column, Values};
 
-use super::names::Hint;
 use crate::labels::number;
 use crate::levels::{Levels, are_whole};
 use crate::likeness::evenly_spaced;
 use crate::stack::missing;
+use frame::Hint;
 
 /// A category with more levels than this is set aside.
 pub const MAX_LEVELS: usize = 10_000;

@@ -9,11 +9,11 @@ use frame::Values;
 use rayon::prelude::*;
 
 use super::evidence::{ALIKE, Agreement, Likeness, VERY_ALIKE};
-use super::names::Hint;
 use super::profile::{Flaw, Form, Profile};
 use crate::labels::Labels;
 use crate::levels::Levels;
 use crate::likeness::witnesses;
+use frame::Hint;
 
 /// Fewer levels than this are a category, unless a name says otherwise.
 const SEVERAL: usize = 10;

@@ -85,7 +85,7 @@ fn a_code_for_missing_is_pointed_out_in_a_predictor_and_in_the_target() {
         let ages = (0..100).map(|row| if row % 10 == 0 { code } else { f64::from(20 + row % 67) });
         Case::plain(100).with(numbers("age", ages)).run().found("missing-code")
     };
-    assert_says(&found(-999.0), "--missing=-999");
+    assert_says(&found(-999.0), "--missing age=-999");
     assert_says(&found(999.0), "`age` is 999 in 10 rows");
     assert_eq!(found(99.0), "");
     let labels = text("y", ["ill", "well", "Unknown"].repeat(20));

@@ -4,37 +4,70 @@
 use std::path::Path;
 
 use artifact::records::{Document, Judgement, Lemma, Query};
+use error::{Error, Result};
 use rayon::prelude::*;
 use serde_json::Value;
-use table::{Line, Lines};
+use table::Line;
+use text::trec;
 
-use super::{Numbered, trec};
-
-pub(super) fn documents(path: &Path) -> Numbered<Document> {
-    texts(path, trec::documents)
+/// A record, and the number of the line on which it starts.
+pub(super) struct Numbered<R> {
+    pub line: usize,
+    pub record: R,
 }
 
-pub(super) fn queries(path: &Path) -> Numbered<Query> {
-    let query = |(line, Document { document, title, text })| {
-        (line, Query { query: document, text: format!("{title} {text}").trim().into() })
+/// A file's records. The error says what is wrong and where, and does not name the file.
+pub(super) type Records<R> = Result<Vec<Numbered<R>>, String>;
+
+/// Reads the files of one collection, and keeps the choices that were made in doing so.
+pub(super) struct FileReader<'a> {
+    pub encoding: Option<&'a str>,
+    pub notes: Vec<String>,
+}
+
+impl FileReader<'_> {
+    /// Decodes a file, which gzip may have compressed, and parses its text.
+    pub fn read<T>(&mut self, path: &Path, parse: impl FnOnce(&str) -> Result<T, String>) -> Result<T> {
+        let in_file = |cause| Error::input(format!("{}: {cause}", path.display()));
+        let has_extension = |end: &&str| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(end));
+        if let Some(end) = ["z", "zip", "bz2", "xz", "zst", "parquet"].into_iter().find(has_extension) {
+            return Err(in_file(format!(
+                "a collection's files are plain text or gzip, and this is a .{end} file; unpack it"
+            )));
+        }
+        let decoded = table::read_text(path, self.encoding).map_err(in_file)?;
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        self.notes.extend(decoded.note.map(|note| format!("{name}: {}", note.message)));
+        parse(&decoded.text).map_err(in_file)
+    }
+}
+
+pub(super) fn documents(text: &str) -> Records<Document> {
+    texts(text, trec::documents)
+}
+
+pub(super) fn queries(text: &str) -> Records<Query> {
+    let query = |Numbered { line, record: Document { document, title, text } }| Numbered {
+        line,
+        record: Query { query: document, text: format!("{title} {text}").trim().into() },
     };
-    Ok(texts(path, trec::topics)?.into_iter().map(query).collect())
+    Ok(texts(text, trec::topics)?.into_iter().map(query).collect())
 }
 
-/// BEIR's `query document grade` under a header, or TREC's `query iteration document grade`.
-pub(super) fn judgements(path: &Path) -> Numbered<Judgement> {
-    let mut lines = lines(path)?;
+/// Parses BEIR's `query document grade` under a header, or TREC's `query iteration document grade`.
+pub(super) fn judgements(text: &str) -> Records<Judgement> {
+    let mut lines = filled_lines(text);
     if lines
         .first()
-        .is_some_and(|header| judgement(&header.text).is_none() && !header.text.contains(char::is_numeric))
+        .is_some_and(|first| judgement(first.text).is_none() && !first.text.contains(char::is_numeric))
     {
         lines.remove(0);
     }
-    let cure = "give a query, a document and a whole number, with tabs or spaces between";
-    each(lines, |line| judgement(line).ok_or_else(|| format!("this is not a judgement; {cure}")))
+    let hint = "give a query, a document and a whole number, with tabs or spaces between";
+    parse_each(lines, |line| judgement(line).ok_or_else(|| format!("this is not a judgement; {hint}")))
 }
 
-pub(super) fn lemmas(path: &Path) -> Result<Vec<Lemma>, String> {
+pub(super) fn lemmas(text: &str) -> Result<Vec<Lemma>, String> {
     let lemma = |line: &str| {
         let words = line.split(|mark: char| mark.is_whitespace() || mark == ',');
         match words.filter(|word| !word.is_empty()).collect::<Vec<_>>()[..] {
@@ -42,35 +75,38 @@ pub(super) fn lemmas(path: &Path) -> Result<Vec<Lemma>, String> {
             _ => Err("give one word and then its lemma, such as `mice mouse`".into()),
         }
     };
-    Ok(each(lines(path)?, lemma)?.into_iter().map(|(_, lemma)| lemma).collect())
+    Ok(parse_each(filled_lines(text), lemma)?.into_iter().map(|numbered| numbered.record).collect())
 }
 
-/// Without the blank ones.
-pub(super) fn lines(path: &Path) -> Result<Vec<Line>, String> {
-    let is_packed = |end: &&str| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(end));
-    if let Some(end) = ["gz", "z", "zip", "bz2", "xz", "zst", "parquet"].into_iter().find(is_packed) {
-        return Err(format!("a collection's files are plain text, and this is a .{end} file; unpack it"));
-    }
-    Lines::open(path)?.filter(|line| !line.as_ref().is_ok_and(|line| line.text.trim().is_empty())).collect()
+/// Lists the lines that are not blank.
+pub(super) fn filled_lines(text: &str) -> Vec<Line<'_>> {
+    table::lines(text).filter(|line| !line.text.trim().is_empty()).collect()
 }
 
-fn texts(path: &Path, marked_up: fn(&[Line]) -> Numbered<Document>) -> Numbered<Document> {
-    let lines = lines(path)?;
-    match lines.first().and_then(|line| line.text.trim_start().chars().next()) {
-        Some('<') => marked_up(&lines),
-        Some('{') => each(lines, json),
-        _ => each(lines, |line| {
+/// Parses texts with ids, in any of the three formats.
+fn texts(text: &str, parse_markup: fn(&str) -> Result<Vec<trec::Entry>, String>) -> Records<Document> {
+    let untitled = |id: &str, text: String| Document { document: id.into(), title: String::new(), text };
+    match text.trim_start().chars().next() {
+        Some('<') => {
+            let entries = parse_markup(text)?.into_iter();
+            Ok(entries
+                .map(|entry| Numbered { line: entry.line, record: untitled(&entry.id, entry.text) })
+                .collect())
+        }
+        Some('{') => parse_each(filled_lines(text), json),
+        _ => parse_each(filled_lines(text), |line| {
             let (id, text) =
                 line.split_once('\t').ok_or("give a JSON object, or an id, a tab and the text")?;
-            Ok(Document { document: id.trim().into(), title: String::new(), text: text.into() })
+            Ok(untitled(id.trim(), text.into()))
         }),
     }
 }
 
-/// All are parsed before any error is picked, so that the one shown does not depend on the threads.
-fn each<R: Send>(lines: Vec<Line>, parse: impl Fn(&str) -> Result<R, String> + Sync) -> Numbered<R> {
-    let numbered = |Line { number, text }| {
-        parse(&text).map(|record| (number, record)).map_err(|cause| format!("line {number}: {cause}"))
+/// Parses each line. All are parsed before any error is picked, so that it does not depend on the threads.
+fn parse_each<R: Send>(lines: Vec<Line>, parse: impl Fn(&str) -> Result<R, String> + Sync) -> Records<R> {
+    let numbered = |Line { number, text, .. }| match parse(text) {
+        Ok(record) => Ok(Numbered { line: number, record }),
+        Err(cause) => Err(format!("line {number}: {cause}")),
     };
     lines.into_par_iter().map(numbered).collect::<Vec<_>>().into_iter().collect()
 }

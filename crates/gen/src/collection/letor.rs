@@ -4,35 +4,45 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use artifact::records::{Judgement, Query};
-use error::Result;
+use error::{Error, Result};
 use frame::{Column, Table, Values};
 use pipeline::{Candidate, Reading};
 
-use super::{Collection, earlier, files, in_file};
+use super::files::{FileReader, filled_lines};
 
-/// The queries and judgements, and a table of `query`, `document` and the features.
-pub(super) fn read(path: &Path) -> Result<(Collection, Table)> {
-    let judgements = judgements(path).map_err(in_file(path))?;
-    let mut table = table::read(path, &Reading::default())?.table;
-    table.columns.retain(|column| column.name.parse::<u64>().is_ok());
-    if table.rows() != judgements.len() {
-        return Err(in_file(path)("it has no features; give them after the query, such as 1:0.5".into()));
-    }
-    let queries = Values::text(judgements.iter().map(|one| Some(one.query.as_str())));
-    let documents = Values::text(judgements.iter().map(|one| Some(one.document.as_str())));
-    let Values::Text { levels, .. } = &queries else { unreachable!("ids are text") };
-    let records = levels.iter().map(|query| Query { query: query.clone(), text: String::new() }).collect();
-    table
-        .columns
-        .splice(..0, [Column::new(Candidate::QUERY, queries), Column::new(Candidate::DOCUMENT, documents)]);
-    Ok((Collection { queries: records, judgements, ..Collection::default() }, table))
+/// What a LETOR file holds.
+pub(super) struct Letor {
+    pub queries: Vec<Query>,
+    pub judgements: Vec<Judgement>,
+    /// The columns `query` and `document`, and then the features.
+    pub features: Table,
 }
 
-/// A document without a `docid` is named for its line.
-fn judgements(path: &Path) -> Result<Vec<Judgement>, String> {
-    let (mut judgements, mut first) = (Vec::new(), HashMap::new());
-    for table::Line { number, text } in files::lines(path)? {
-        let (cells, comment) = text.split_once('#').unwrap_or((&text, ""));
+pub(super) fn read(path: &Path, reader: &mut FileReader) -> Result<Letor> {
+    let judgements = reader.read(path, judgements)?;
+    let reading = Reading { encoding: reader.encoding.map(String::from), ..Reading::default() };
+    let mut features = table::read(path, &reading)?.table;
+    features.columns.retain(|column| column.name.parse::<u64>().is_ok());
+    if features.rows() != judgements.len() {
+        return Err(Error::input(format!(
+            "{}: it has no features; give them after the query, such as 1:0.5",
+            path.display()
+        )));
+    }
+    let query_ids = Values::text(judgements.iter().map(|judgement| Some(judgement.query.as_str())));
+    let document_ids = Values::text(judgements.iter().map(|judgement| Some(judgement.document.as_str())));
+    let Values::Text { levels, .. } = &query_ids else { unreachable!("ids are text") };
+    let queries = levels.iter().map(|query| Query { query: query.clone(), text: String::new() }).collect();
+    let ids = [Column::new(Candidate::QUERY, query_ids), Column::new(Candidate::DOCUMENT, document_ids)];
+    features.columns.splice(..0, ids);
+    Ok(Letor { queries, judgements, features })
+}
+
+/// Parses each line's grade, query and document. A document without a `docid` is named for its line.
+fn judgements(text: &str) -> Result<Vec<Judgement>, String> {
+    let (mut judgements, mut line_of_pair) = (Vec::new(), HashMap::new());
+    for table::Line { number, text, .. } in filled_lines(text) {
+        let (cells, comment) = text.split_once('#').unwrap_or((text, ""));
         let mut cells = cells.split_whitespace();
         let Some(grade) = cells.next() else { continue };
         let grade = grade.parse::<f64>().ok().filter(|grade| grade.fract() == 0.0);
@@ -43,7 +53,7 @@ fn judgements(path: &Path) -> Result<Vec<Judgement>, String> {
             .split_once("docid")
             .and_then(|(_, rest)| rest.split([' ', '=']).find(|id| !id.is_empty()));
         let document = named.map_or_else(|| format!("line-{number}"), String::from);
-        if let Some(other) = earlier(&mut first, (query.to_owned(), document.clone()), number) {
+        if let Some(other) = line_of_pair.insert((query, document.clone()), number) {
             return Err(format!(
                 "line {number}: the document `{document}` for query `{query}` is a duplicate of line {other}; remove one"
             ));

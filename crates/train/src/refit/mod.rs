@@ -10,7 +10,7 @@ use std::collections::BTreeSet;
 use crate::Run;
 use artifact::records::ModelRole;
 use artifact::records::{
-    Coefficient, ColumnRole, Dependence, Fit, Importance, ModelFile, Task, TreeNode, Verdict,
+    Coefficient, ColumnRole, Dependence, Fit, Importance, ModelFile, Task, TaskInput, TreeNode, Verdict,
 };
 use artifact::{EXTERNAL, MAIN, NONE, Output, Record, Split, StageRun};
 use error::{Error, Result, suggestion};
@@ -99,12 +99,20 @@ struct Study<'a> {
     sources: &'a [TableSource],
     tasks: Vec<Task>,
     roles: Vec<ColumnRole>,
+    inputs: Vec<TaskInput>,
     splits: Vec<Split>,
 }
 
 impl<'a> Study<'a> {
     fn read(run: &'a Run, sources: &'a [TableSource]) -> Result<Self> {
-        Ok(Self { run, sources, tasks: run.read()?, roles: run.read()?, splits: run.splits()? })
+        Ok(Self {
+            run,
+            sources,
+            tasks: run.read()?,
+            roles: run.read()?,
+            inputs: run.read()?,
+            splits: run.splits()?,
+        })
     }
 
     fn load(&'a self, task: &'a Task) -> Result<Refit<'a>> {
@@ -116,6 +124,7 @@ impl<'a> Study<'a> {
             source: self.sources.iter().find(|source| source.name() == task.task),
             data: TaskData::load(self.run, task, &self.roles)?,
             roles: self.roles.iter().filter(|role| role.task == task.task).collect(),
+            inputs: self.inputs.iter().filter(|input| input.task == task.task).collect(),
             folds: self.splits.iter().filter(is_first_repeat).collect(),
             seed: crate::seed_of_split(self.run, EXTERNAL, 0, 0),
         })
@@ -129,6 +138,7 @@ struct Refit<'a> {
     source: Option<&'a TableSource>,
     data: TaskData,
     roles: Vec<&'a ColumnRole>,
+    inputs: Vec<&'a TaskInput>,
     /// The first repeat of `main`.
     folds: Vec<&'a Split>,
     /// That of the fit which an external table scores, so that the saved model is that very fit.

@@ -1,13 +1,10 @@
 //! A model fitted on all rows, with all that it needs to read new ones.
 
-use std::collections::HashSet;
-
-use artifact::records::{ColumnKind, ColumnRole, Fit, Role};
+use artifact::records::{Fit, TaskInput};
 use artifact::{MAIN, NONE};
 use error::{Error, Result};
-use frame::transform::{self, name_in_file, name_in_run};
-use frame::{Kind, Values};
 use learn::Matrix;
+use pipeline::Reading;
 use predict::{Calibration, Predictor, SavedModel};
 use rand::seq::SliceRandom;
 
@@ -24,54 +21,39 @@ impl Refit<'_> {
         let has_margins = !entry.model.gives_probabilities();
         let plan = pipeline.tasks.iter().find(|plan| plan.name == task.task).cloned().unwrap_or_default();
 
-        let (dates, categories) = (self.of_kind(ColumnKind::Date), self.of_kind(ColumnKind::Category));
-        let input = |name: &str| match name_in_run(name) {
-            in_run if dates.contains(in_run) => (name.into(), Kind::Date),
-            in_run if categories.contains(in_run) => (name.into(), Kind::Category),
-            _ => (name.into(), Kind::Number),
+        // A run of format 1 has no input schema, but its roles give the one that it was made with.
+        let is_format_1 = self.inputs.is_empty();
+        let inputs = match is_format_1 {
+            true => {
+                TaskInput::of_task(&plan, &self.roles, &[]).iter().map(TaskInput::to_input_column).collect()
+            }
+            false => self.inputs.iter().map(|input| input.to_input_column()).collect(),
         };
-        let required = transform::required(&plan.transforms, self.data.predictors.iter().map(String::as_str));
-        let is_ignored =
-            |role: &&&ColumnRole| role.role == Role::Dropped && role.kind != ColumnKind::Identifier;
-        // What the user dropped by name is often an identifier too.
-        let ignored = self.roles.iter().filter(is_ignored).map(|role| name_in_file(&role.column).to_owned());
+        let reading = self.source.map(|source| source.read.clone()).unwrap_or_default();
         let predictor = |(j, name): (usize, &String)| {
             Predictor::new(name, self.data.levels[j].as_deref(), self.column(j))
         };
-        Ok(SavedModel {
+        let mut saved = SavedModel {
             task: task.task.clone(),
             model: entry.name.clone(),
             classes: task.classes.clone(),
-            reading: self.source.map(|source| source.read.clone()).unwrap_or_default(),
-            inputs: required.into_iter().map(input).collect(),
-            text_identifiers: self.text_identifiers()?,
-            ignored: ignored.filter(|name| !plan.drop.contains(name)).collect(),
+            // The value labels are in the schema, so the model need not know where the catalog lay.
+            reading: Reading { catalog: None, ..reading },
+            columns: inputs,
             predictors: self.data.predictors.iter().enumerate().map(predictor).collect(),
             calibration: has_margins.then(|| self.calibrate(entry)).transpose()?,
             sequences: self.data.layout.clone(),
             transforms: plan.transforms,
             trained,
-        })
+        };
+        if is_format_1 {
+            saved.read_rows_as_format_1();
+        }
+        Ok(saved)
     }
 
     fn unfit(&self, entry: &Entry, cause: &learn::Error) -> Error {
         Error::failed(format!("{} cannot be fitted on {}: {cause}", entry.name, self.task.task))
-    }
-
-    fn of_kind(&self, kind: ColumnKind) -> HashSet<&str> {
-        self.roles.iter().filter(|role| role.kind == kind).map(|role| role.column.as_str()).collect()
-    }
-
-    /// Those that are text in the imported table. The features cannot tell, as they make any subject text.
-    fn text_identifiers(&self) -> Result<Vec<String>> {
-        let identifiers = self.of_kind(ColumnKind::Identifier);
-        let path = artifact::records::table_path(&self.task.task);
-        if identifiers.is_empty() || self.run.files(&path)?.is_empty() {
-            return Ok(Vec::new());
-        }
-        let table = self.run.read_columns(&path, |name| identifiers.contains(name_in_run(name)))?;
-        let text = table.columns.into_iter().filter(|column| matches!(column.values, Values::Text { .. }));
-        Ok(text.map(|column| column.name).collect())
     }
 
     fn calibrate(&self, entry: &Entry) -> Result<Calibration> {
