@@ -89,7 +89,7 @@ impl Sample {
 }
 
 /// Pairs each class that a problem names with that problem's margin, signed so that positive favours the
-/// class.
+/// class. Consume it with `for_each`: a `for` loop cannot flatten the nested iterators, and is much slower.
 pub(crate) fn margins_by_class(
     problems: &[BinaryProblem],
     margins: impl IntoIterator<Item = f64>,
@@ -105,14 +105,11 @@ pub(crate) fn margins_by_class(
 /// A class that is named in one problem gets its margin. Otherwise votes decide, and the summed margins,
 /// squeezed to under a third of a vote, break ties, as in scikit-learn's `SVC`.
 pub(crate) fn vote(problems: &[BinaryProblem], margins: &[f64], scores: &mut [f64]) {
-    for (class, margin) in margins_by_class(problems, margins.iter().copied()) {
-        scores[class] += margin;
-    }
+    let signed = || margins_by_class(problems, margins.iter().copied());
+    signed().for_each(|(class, margin)| scores[class] += margin);
     if scores.len() > 2 && problems[0].negative.is_some() {
         scores.iter_mut().for_each(|sum| *sum /= 3.0 * (sum.abs() + 1.0));
-        for (class, margin) in margins_by_class(problems, margins.iter().copied()) {
-            scores[class] += f64::from(margin > 0.0);
-        }
+        signed().for_each(|(class, margin)| scores[class] += f64::from(margin > 0.0));
     }
 }
 
@@ -122,9 +119,8 @@ pub(crate) fn vote(problems: &[BinaryProblem], margins: &[f64], scores: &mut [f6
 /// With m the log-odds in a class's problems, pₖ ∝ 1 / (1 + Σ e⁻ᵐ). That is exact when the pairs' odds agree.
 pub(crate) fn couple(problems: &[BinaryProblem], log_odds: &[f64], probabilities: &mut [f64]) {
     let clipped = log_odds.iter().map(|log_odds| log_odds.clamp(-MAX_LOG_ODDS, MAX_LOG_ODDS));
-    for (class, log_odds) in margins_by_class(problems, clipped) {
-        probabilities[class] += libm::exp(-log_odds);
-    }
+    margins_by_class(problems, clipped)
+        .for_each(|(class, log_odds)| probabilities[class] += libm::exp(-log_odds));
     probabilities.iter_mut().for_each(|odds_against| *odds_against = 1.0 / (1.0 + *odds_against));
     let total: f64 = probabilities.iter().sum();
     probabilities.iter_mut().for_each(|probability| *probability /= total);

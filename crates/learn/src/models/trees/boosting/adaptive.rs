@@ -59,19 +59,23 @@ pub(super) fn adaboost_m2(boost: &Boost, train: &TrainingSet) -> Vec<BoostRound>
         let tree =
             grower.grow(Examples::weighted(ranks, weights.clone()), Some(boost.max_splits), train.seed);
         let leaves = tree.training_leaves(ranks);
-        let pseudo_loss = |row: usize| {
-            let h = tree.shares(leaves[row] as usize);
-            let wrong: f64 = mislabel_shares.row(row).iter().zip(h).map(|(share, h)| share * h).sum();
-            (1.0 - h[ranks.labels[row] as usize] + wrong) / 2.0
-        };
-        let error = weights.iter().enumerate().map(|(row, weight)| pseudo_loss(row) * weight).sum();
+        let leaves_and_classes =
+            || leaves.iter().zip(&ranks.labels).map(|(&leaf, &class)| (leaf as usize, class as usize));
+        let pseudo_losses =
+            leaves_and_classes().zip(mislabel_shares.iter_rows()).map(|((leaf, class), shares)| {
+                let h = tree.scores.row(leaf);
+                let wrong: f64 = shares.iter().zip(h).map(|(share, h)| share * h).sum();
+                (1.0 - h[class] + wrong) / 2.0
+            });
+        let error = pseudo_losses.zip(&weights).map(|(loss, weight)| loss * weight).sum();
         let Some(alpha) = add_round(&mut rounds, &tree, error, boost.learning_rate) else { break };
 
         let exponentials = tree.scores.map(|h| libm::exp(alpha * h));
-        for (row, (shares, weight)) in mislabel_shares.iter_rows_mut().zip(&mut weights).enumerate() {
-            let exponentials = exponentials.row(leaves[row] as usize);
+        let rows = mislabel_shares.iter_rows_mut().zip(&mut weights);
+        for ((leaf, class), (shares, weight)) in leaves_and_classes().zip(rows) {
+            let exponentials = exponentials.row(leaf);
             shares.iter_mut().zip(exponentials).for_each(|(share, exponential)| *share *= exponential);
-            *weight *= normalise(shares) / exponentials[ranks.labels[row] as usize];
+            *weight *= normalise(shares) / exponentials[class];
         }
         normalise(&mut weights);
     }
