@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::fs;
 use std::io::Write;
+use std::ops::Bound;
 use std::sync::Mutex;
 
 use arrow_array::RecordBatch;
@@ -56,6 +57,13 @@ impl<'a> Output<'a> {
     /// The files in a folder that earlier attempts at this stage wrote, whether or not they finished.
     pub fn earlier(&self, folder: &str) -> Vec<String> {
         self.folder.ledger.files(folder)
+    }
+
+    /// The files at or below a path that count among the stage's results so far.
+    pub fn kept(&self, folder: &str) -> Vec<String> {
+        let files = self.files.lock().expect("no panic holds the list");
+        let from_there = files.range::<str, _>((Bound::Included(folder), Bound::Unbounded));
+        crate::ledger::at_or_below(folder, from_there).cloned().collect()
     }
 
     /// Counts a file among the stage's results. Earlier files that are not kept get deleted.

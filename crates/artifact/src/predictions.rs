@@ -26,32 +26,47 @@ pub struct Predictions {
     pub scores: Vec<Vec<f64>>,
 }
 
-/// The name that the files of one part share: `<task>/<hash>.parquet`.
+/// The files of some fits. They share a name, `<task>/<hash>.parquet`, in the folders `predictions`, `fits` and
+/// `trials`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Part(String);
+pub struct Part {
+    /// What holds those folders.
+    root: &'static str,
+    name: String,
+}
 
 impl Part {
     pub fn new(task: &str, hash: &str) -> Self {
-        Self(format!("{}/{hash}.parquet", file_name(task)))
+        Self { root: "train", name: format!("{}/{hash}.parquet", file_name(task)) }
+    }
+
+    /// The one part that holds a task's fits on half of the training rows. They are no part of the comparison, so
+    /// they lie apart from the others.
+    pub fn half_size(task: &str) -> Self {
+        Self { root: "train/half-size", name: format!("{}.parquet", file_name(task)) }
     }
 
     /// The part that a file of fits belongs to.
     pub fn of(path: &str) -> Option<Self> {
-        Some(Self(path.strip_prefix(Fit::PATH)?.strip_prefix('/')?.to_owned()))
+        Some(Self { root: "train", name: path.strip_prefix(Fit::PATH)?.strip_prefix('/')?.to_owned() })
     }
 
-    /// Whether a path is that of a file of some part.
+    /// Whether a path is that of a file that a later attempt at train could keep.
     pub(crate) fn is_part_file(path: &str) -> bool {
         [FOLDER, Fit::PATH, Trial::PATH].iter().any(|folder| std::path::Path::new(path).starts_with(folder))
     }
 
     /// This part's file of records of one type.
     pub fn path<R: Record>(&self) -> String {
-        format!("{}/{}", R::PATH, self.0)
+        self.path_in(R::PATH)
     }
 
     pub fn predictions_path(&self) -> String {
-        format!("{FOLDER}/{}", self.0)
+        self.path_in(FOLDER)
+    }
+
+    fn path_in(&self, folder: &str) -> String {
+        format!("{}/{}", folder.replacen("train", self.root, 1), self.name)
     }
 }
 
@@ -132,6 +147,17 @@ impl Folder {
         let mut blocks: Vec<_> = blocks.into_iter().flatten().collect();
         blocks.sort_by(|a, b| a.fit.address().cmp(&b.fit.address()));
         Ok(blocks)
+    }
+
+    /// The predictions of the task's leading models after training on half of each fold's training rows, ordered by
+    /// model, repeat and fold.
+    pub fn half_size_predictions(&self, task: &Task) -> Result<Vec<Predictions>> {
+        let part = Part::half_size(&task.task);
+        if self.files(&part.path::<Fit>())?.is_empty() {
+            Ok(Vec::new())
+        } else {
+            self.read_part(&part, task, |_| true)
+        }
     }
 
     /// Fits and predictions are in the same order, so the columns that name the fit go unread.

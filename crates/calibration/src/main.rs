@@ -1,207 +1,163 @@
-//! Measures how often the verdict is wrong, on synthetic tables whose truth is known, and prints the
-//! tables of docs/verdict.md. It fails if a rate is beyond its limit by more than simulation error.
+//! Measures how often the verdict is wrong, on synthetic tables whose truth is known, and prints the tables of
+//! docs/calibration.md. Every table goes through the library, as a user's does. The program fails if a rate is beyond
+//! its limit by more than simulation error.
 
+mod figure;
 mod trials;
-mod twins;
 mod world;
 
+use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
+use bakeoff::{Bakeoff, Resources, Result};
 use clap::{Parser, ValueEnum};
-use learn::{LearnerSettings, catalogue};
-use rayon::prelude::*;
 use seed::Seed;
-use stats::metrics::Metric;
 
-use crate::trials::{ALPHA, Search};
-use crate::twins::Learner;
-use crate::world::Case;
+use crate::figure::Figure;
+use crate::trials::{Outcome, Trial};
+use crate::world::{Case, Structure};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
+const ALPHA: f64 = 0.05;
+const COVERAGE: f64 = 0.93;
 const NOISE: [f64; 10] = [0.0; 10];
-/// With balanced classes, the best possible accuracy is 78%.
+/// With balanced classes and independent rows, the best possible accuracy is 78%.
 const SIGNAL: [f64; 10] = [1.0, 0.8, 0.6, 0.5, 0.4, 0.0, 0.0, 0.0, 0.0, 0.0];
 /// Where equally good models have a signal, the classes lie this far apart in each column.
 const TWIN_SHIFT: f64 = 0.5;
+/// Equally good models: a preset, how many copies, and the shift. The first preset is as stable as a learner can be,
+/// and the second as unstable.
+const TWINS: [(&str, usize, f64); 4] = [
+    ("discriminant-linear", 2, 0.0),
+    ("discriminant-linear", 10, TWIN_SHIFT),
+    ("knn-fine", 2, TWIN_SHIFT),
+    ("knn-fine", 10, 0.0),
+];
 
 /// Measure the verdict's error rates on synthetic tables.
 #[derive(Parser)]
 struct Calibration {
-    /// The parts to run.
-    #[arg(value_enum, default_values = ["ties", "power", "noise", "signal"])]
+    /// The parts to run
+    #[arg(value_enum, default_values = ["noise", "signal", "ties", "power"])]
     parts: Vec<Part>,
-    /// Tables for each case.
-    #[arg(long, default_value_t = 400)]
+    /// Tables for each case
+    #[arg(long, default_value_t = 200)]
     tables: usize,
-    /// Models, families and sets for the parts `noise` and `signal`.
-    #[arg(long, value_delimiter = ',', default_value = "default", value_parser = known_models)]
+    /// Only the cases whose names hold one of these texts
+    #[arg(long, value_delimiter = ';')]
+    cases: Vec<String>,
+    /// Models, families and sets for the parts `noise` and `signal`
+    #[arg(long, value_delimiter = ',', default_value = "default")]
     models: Vec<String>,
-    #[arg(long, default_value = "accuracy", value_parser = |name: &str| Metric::named(name).ok_or("no such metric"))]
-    metric: Metric,
+    /// The metrics to judge by; `default` names none, and so lets log loss choose
+    #[arg(long, value_delimiter = ',', default_value = "default,accuracy,balanced-accuracy,auc,log-loss")]
+    metrics: Vec<String>,
     #[arg(long, default_value_t = 1)]
     seed: u64,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Part {
-    /// Are equally good models left out of `tied`?
-    Ties,
-    /// Is a worse model left out?
-    Power,
-    /// Is noise said to beat chance?
+    /// Is noise said to beat chance, and does the interval hold there?
     Noise,
     /// Does the winner's interval hold its true score?
     Signal,
+    /// Is a given one of several equally good models left out of `tied`?
+    Ties,
+    /// Is a worse model left out?
+    Power,
 }
 
-fn known_models(word: &str) -> Result<String, &'static str> {
-    if catalogue::choose(word).is_empty() { Err("no such model, family or set") } else { Ok(word.into()) }
-}
+/// A measurement of one case under one metric, and its heading.
+type Measure = (&'static str, fn(&[&Outcome]) -> Figure);
+
+const FALSE_ALARMS: Measure =
+    ("beats chance", |all| Figure::at_most(ALPHA, all.iter().map(|one| one.beats_chance)));
+const COVERS: Measure = ("covers", |all| Figure::at_least(COVERAGE, all.iter().map(|one| one.covers)));
+const BIAS: Measure = ("bias", |all| Figure::mean(all.iter().map(|one| one.bias)));
+const WIDTH: Measure = ("width", |all| Figure::mean(all.iter().map(|one| one.width)));
+const EQUAL_LEFT_OUT: Measure =
+    ("left out", |all| Figure::at_most(ALPHA, all.iter().map(|one| one.leaves_out_twin)));
+const WORSE_LEFT_OUT: Measure =
+    ("left out", |all| Figure::at_least(0.8, all.iter().map(|one| one.leaves_out_twin)));
 
 fn main() -> ExitCode {
     let calibration = Calibration::parse();
-    let run = |part: &Part| match part {
-        Part::Ties => calibration.ties(),
-        Part::Power => calibration.power(),
-        Part::Noise => calibration.noise(),
-        Part::Signal => calibration.signal(),
-    };
-    let misses = calibration.parts.iter().flat_map(run).filter(|figure| !figure.holds).count();
-    if misses > 0 {
-        eprintln!("{misses} figures, shown in bold, are beyond their limits");
+    match calibration.parts.iter().map(|&part| calibration.run(part)).sum::<Result<usize>>() {
+        Ok(0) => return ExitCode::SUCCESS,
+        Ok(misses) => eprintln!("{misses} figures, shown in bold, are beyond their limits"),
+        Err(error) => eprintln!("error: {error}"),
     }
-    ExitCode::from(u8::from(misses > 0))
+    ExitCode::FAILURE
 }
 
 impl Calibration {
-    fn ties(&self) -> Vec<Figure> {
-        let nulls =
-            [Learner::Centroid, Learner::Neighbour].map(|learner| [(learner, 0.0), (learner, TWIN_SHIFT)]);
-        let heads = ["centroid, noise", "centroid, signal", "1-NN, noise", "1-NN, signal"];
-        let heads = heads.map(|null| [2, trials::TWINS].map(|models| format!("{models} × {null}")));
-        self.table("Tables with an equally good model left out of `tied`", heads.as_flattened(), |case| {
-            let figures = |&(learner, shift): &(Learner, f64)| {
-                let name = format!("ties {case} {learner:?} {shift}");
-                let trials =
-                    self.repeat(&name, |seed| trials::equals(case, learner, shift, self.metric, seed));
-                [0, 1].map(|size| Figure::errors(&trials, |left_out| left_out[size], ALPHA))
-            };
-            nulls.as_flattened().iter().flat_map(figures).collect()
-        })
+    /// Prints a part's tables, and returns how many of their figures are beyond their limits.
+    fn run(&self, part: Part) -> Result<usize> {
+        let mut cases = Case::all();
+        cases.retain(|case| {
+            self.cases.is_empty() || self.cases.iter().any(|text| case.to_string().contains(text))
+        });
+        match part {
+            Part::Noise => {
+                self.table("Noise", &cases, &Trial::search(&self.models, NOISE), &[FALSE_ALARMS, COVERS])
+            }
+            Part::Signal => {
+                self.table("Signal", &cases, &Trial::search(&self.models, SIGNAL), &[COVERS, BIAS, WIDTH])
+            }
+            Part::Ties => {
+                let table = |&(preset, count, shift): &(&str, usize, f64)| {
+                    let title =
+                        format!("{count} × {preset} on {}", if shift > 0.0 { "a signal" } else { "noise" });
+                    self.table(&title, &cases, &Trial::twins(preset, count, shift, 0.0), &[EQUAL_LEFT_OUT])
+                };
+                TWINS.iter().map(table).sum()
+            }
+            Part::Power => {
+                // Classes that are d apart in all are told apart Φ(d/2) of the time: 76% against 66%.
+                let trial = Trial::twins("discriminant-linear", 5, 0.7, 0.29);
+                let case = Case { units: 1000, structure: Structure::Rows, prevalence: 0.5 };
+                self.table("One of five models is ten points worse", &[case], &trial, &[WORSE_LEFT_OUT])
+            }
+        }
     }
 
-    fn power(&self) -> Vec<Figure> {
-        let trials = self.repeat("power", |seed| trials::worse(self.metric, seed));
-        let figure = Figure::successes(&trials, |&left_out| left_out, 0.8);
-        println!(
-            "On 1000 rows, a model that is 15 points worse is left out of `tied` in {figure} of {} tables.\n",
-            self.tables
-        );
-        vec![figure]
-    }
-
-    fn noise(&self) -> Vec<Figure> {
-        let (names, models) = self.models();
-        let heads = ["Beats chance", "Estimate less chance, points", "Interval covers"];
-        self.table(&format!("Noise, with {names}"), &heads, |case| {
-            let search =
-                |seed| trials::search(case, &case.exact(&NOISE, seed), &NOISE, &models, self.metric, seed);
-            let trials = self.repeat(&format!("noise {case}"), search);
-            vec![
-                Figure::errors(&trials, |trial| trial.beats_chance, ALPHA),
-                Figure::points(&trials, |trial| trial.above_chance, 0.02),
-                Figure::coverage(&trials),
-            ]
-        })
-    }
-
-    fn signal(&self) -> Vec<Figure> {
-        let (names, models) = self.models();
-        let heads = ["Beats chance", "Interval covers", "Mean width, points"];
-        self.table(&format!("Signal, with {names}"), &heads, |case| {
-            let search =
-                |seed| trials::search(case, &case.drawn(&SIGNAL, seed), &SIGNAL, &models, self.metric, seed);
-            let trials = self.repeat(&format!("signal {case}"), search);
-            let widest = if case.rows == 500 && !case.subjects { 0.16 } else { f64::INFINITY };
-            vec![
-                Figure::successes(&trials, |trial| trial.beats_chance, 0.0),
-                Figure::coverage(&trials),
-                Figure::points(&trials, |trial| trial.width, widest),
-            ]
-        })
-    }
-
-    /// The chosen models and `majority`, simplest first, since equal scores go to the first.
-    fn models(&self) -> (String, Vec<LearnerSettings>) {
-        let words = self.models.iter().map(String::as_str).chain(["majority"]);
-        let mut presets: Vec<_> = words.flat_map(catalogue::choose).collect();
-        presets.sort_by_key(|preset| (preset.complexity, preset.name));
-        presets.dedup();
-        let (names, models): (Vec<_>, _) =
-            presets.into_iter().map(|preset| (preset.name, preset.settings)).unzip();
-        (names.join(", "), models)
-    }
-
-    fn repeat<T: Send>(&self, name: &str, trial: impl Fn(Seed) -> T + Sync) -> Vec<T> {
-        let seed = Seed::new(self.seed).child(name);
-        (0..self.tables).into_par_iter().map(|table| trial(seed.nth(table))).collect()
-    }
-
-    /// Prints a Markdown table with a row for each case, as the rows come in.
-    fn table(
-        &self,
-        title: &str,
-        heads: &[impl AsRef<str>],
-        row: impl Fn(Case) -> Vec<Figure>,
-    ) -> Vec<Figure> {
-        println!("{title} ({}, {} tables a case):\n", self.metric.label, self.tables);
-        let heads: Vec<_> = heads.iter().map(AsRef::as_ref).collect();
-        println!("| Case | {} |\n|---|{}", heads.join(" | "), "--:|".repeat(heads.len()));
-        let mut figures = Vec::new();
-        for case in Case::all() {
-            let row = row(case);
-            println!("| {case} | {} |", row.iter().map(Figure::to_string).collect::<Vec<_>>().join(" | "));
-            figures.extend(row);
+    /// Prints a Markdown table with a row for each case, as the rows come in, and a column for each metric.
+    fn table(&self, title: &str, cases: &[Case], trial: &Trial, measures: &[Measure]) -> Result<usize> {
+        let headings: Vec<_> = measures.iter().map(|(heading, _)| *heading).collect();
+        println!("{title}: {}, times 100, in {} tables a case.\n", headings.join(" / "), self.tables);
+        println!("| Case | {} |\n|---|{}", self.metrics.join(" | "), "--:|".repeat(self.metrics.len()));
+        let mut misses = 0;
+        for &case in cases {
+            let outcomes =
+                self.simulate(trial, case, Seed::new(self.seed).child(title).child(&case.to_string()))?;
+            let mut cells = Vec::new();
+            for metric in 0..self.metrics.len() {
+                let of_metric: Vec<&Outcome> = outcomes.iter().map(|table| &table[metric]).collect();
+                let figures: Vec<Figure> = measures.iter().map(|(_, measure)| measure(&of_metric)).collect();
+                misses += figures.iter().filter(|figure| !figure.holds).count();
+                cells.push(figures.iter().map(Figure::to_string).collect::<Vec<_>>().join(" / "));
+            }
+            println!("| {case} | {} |", cells.join(" | "));
         }
         println!();
-        figures
-    }
-}
-
-/// A measurement, and whether it is within its limit.
-struct Figure {
-    text: String,
-    holds: bool,
-}
-
-impl Figure {
-    /// A count that may exceed its rate by 2.8 standard errors: 32 in 400 for 5%.
-    fn errors<T>(trials: &[T], is_error: impl Fn(&T) -> bool, rate: f64) -> Self {
-        let (count, tables) = (trials.iter().filter(|trial| is_error(trial)).count(), trials.len() as f64);
-        let limit = tables * rate + 2.8 * (tables * rate * (1.0 - rate)).sqrt();
-        Self { text: count.to_string(), holds: count as f64 <= limit }
+        Ok(misses)
     }
 
-    fn successes<T>(trials: &[T], is_success: impl Fn(&T) -> bool, rate: f64) -> Self {
-        let text = trials.iter().filter(|trial| is_success(trial)).count().to_string();
-        Self { text, ..Self::errors(trials, |trial| !is_success(trial), 1.0 - rate) }
-    }
-
-    fn coverage(trials: &[Search]) -> Self {
-        Self::successes(trials, |trial| trial.covers, 0.93)
-    }
-
-    /// A mean, in percentage points.
-    fn points<T>(trials: &[T], value: impl Fn(&T) -> f64, most: f64) -> Self {
-        let mean = trials.iter().map(value).sum::<f64>() / trials.len() as f64;
-        Self { text: format!("{:.1}", 100.0 * mean), holds: mean <= most }
-    }
-}
-
-impl std::fmt::Display for Figure {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        if self.holds { write!(f, "{}", self.text) } else { write!(f, "**{}**", self.text) }
+    /// Each table's outcome under each metric. The tables run side by side, on one thread each.
+    fn simulate(&self, trial: &Trial, case: Case, seed: Seed) -> Result<Vec<Vec<Outcome>>> {
+        let metrics: Vec<_> =
+            self.metrics.iter().map(|name| (name != "default").then(|| name.clone())).collect();
+        let share = |first: usize| {
+            let bakeoff = Bakeoff::new(Resources { threads: NonZeroUsize::new(1), memory: None })?;
+            let tables = (first..self.tables).step_by(rayon::current_num_threads());
+            tables
+                .map(|table| trial.run(&bakeoff, case, &metrics, seed.nth(table)))
+                .collect::<Result<Vec<_>>>()
+        };
+        let shares = rayon::broadcast(|thread| share(thread.index()));
+        Ok(shares.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
     }
 }

@@ -1,141 +1,117 @@
-//! What happens on one simulated table.
+//! One simulated table, run through the library as a user's would be.
 
-use learn::{Cache, Dataset, LearnerModel, LearnerSettings, Model, Prediction};
+use bakeoff::frame::Table;
+use bakeoff::pipeline::{Stage, Train};
+use bakeoff::records::{SchemeScore, Verdict};
+use bakeoff::{Bakeoff, Data, Error, Request, Result};
+use rand::RngExt;
 use seed::Seed;
-use stats::metrics::{Design, Metric, Predicted, Scorer};
-use stats::selection::{Contest, Verdict};
 
-use crate::twins::{COLUMNS, Learner};
-use crate::world::{Case, design};
+use crate::world::{Case, SUBJECT, TARGET};
 
-/// How many equally good models there are at most.
-pub const TWINS: usize = 25;
-pub const ALPHA: f64 = 0.05;
-/// Independent rows that measure the winner's true accuracy, to within 0.8 points.
-const FRESH_ROWS: usize = 4000;
-const MEMORY: usize = 1 << 28;
+/// New rows that measure the winner's true accuracy, to within 0.6 points.
+const FRESH_ROWS: usize = 6000;
+/// How many columns each of several equally good models has to itself.
+const COLUMNS_OF_A_TWIN: usize = 4;
+/// The name of the one of them that is watched.
+const WATCHED_TWIN: &str = "twin-0";
 
-/// The whole search on one table, as a run would make it.
-pub struct Search {
+/// What one verdict got right and wrong.
+pub struct Outcome {
     pub beats_chance: bool,
-    /// The estimate's merit, less that of `majority`.
-    pub above_chance: f64,
-    /// Whether the interval holds the score of the winner, fitted on all rows, on fresh ones.
+    /// Whether the interval holds the score of the winner, fitted on all rows, on new ones.
     pub covers: bool,
+    /// The estimate less that score.
+    pub bias: f64,
     pub width: f64,
+    /// Whether the watched one of the equally good models is left out of `tied`.
+    pub leaves_out_twin: bool,
 }
 
-/// `models` starts with `majority`.
-pub fn search(
-    case: Case,
-    data: &Dataset,
-    shifts: &[f64],
-    models: &[LearnerSettings],
-    metric: Metric,
-    seed: Seed,
-) -> Search {
-    let design = design(data, seed);
-    let predictions = cross_validate(data, &design, models, seed);
-    let (verdict, entered) = judge(&design, &predictions, metric, true, seed);
-    let winner = &models[entered[verdict.order[0]]];
-
-    let fresh = Case { rows: FRESH_ROWS, subjects: false, ..case }.exact(shifts, seed.child("fresh"));
-    let rows: Vec<_> = (0..case.rows as u32).collect();
-    let fit = Model::from(winner.clone()).fit(data, &rows, seed, MEMORY);
-    let mut predicted = blank(winner);
-    append(
-        &mut predicted,
-        &fit.and_then(|fit| fit.predict(fresh.features)).expect("the winner can be fitted"),
-    );
-    let truth = Scorer::new(&Design::single(2, Some(1), fresh.labels), &predicted).value(metric);
-
-    let chance = Scorer::new(&design, &predictions[0]).value(metric).unwrap_or(f64::NAN);
-    let [low, high] = verdict.interval.expect("the table has several rows or subjects");
-    Search {
-        beats_chance: verdict.beats_chance,
-        above_chance: metric.signed(verdict.estimate - chance),
-        covers: truth.is_ok_and(|truth| (low..=high).contains(&truth)),
-        width: high - low,
-    }
+/// How tables are made, and which models are compared on them.
+pub struct Trial {
+    pub shifts: Vec<f64>,
+    pub train: Train,
+    /// Whether the winner's true score is measured.
+    pub has_truth: bool,
 }
 
-/// Whether any of two, and any of all the equally good models, is left out of `tied`.
-pub fn equals(case: Case, learner: Learner, shift: f64, metric: Metric, seed: Seed) -> [bool; 2] {
-    let data = case.exact(&[shift; TWINS * COLUMNS], seed);
-    let design = design(&data, seed);
-    let predictions = learner.predict(&data, &design);
-    [2, TWINS].map(|models| {
-        let (verdict, entered) = judge(&design, &predictions[..models], metric, false, seed);
-        verdict.tied.len() < entered.len()
-    })
-}
-
-/// Whether a given model that is right on 60% of new rows is left out of `tied`, where the best of 25 is
-/// right on 75%.
-pub fn worse(metric: Metric, seed: Seed) -> bool {
-    // From 800 rows, centroids that are d apart in 4 columns are right on Φ(d² / 2√(d² + 4·4/800)) of new
-    // rows. That is 75% for d = 1.356 and 60% for d = 0.525.
-    let shift = |column: usize| if column < COLUMNS { 1.356 } else { 0.525 } / (COLUMNS as f64).sqrt();
-    let shifts: Vec<_> = (0..TWINS * COLUMNS).map(shift).collect();
-    let data = Case { rows: 1000, prevalence: 0.5, subjects: false }.exact(&shifts, seed);
-    let design = design(&data, seed);
-    !judge(&design, &Learner::Centroid.predict(&data, &design), metric, false, seed).0.tied.contains(&1)
-}
-
-/// The verdict, and the models that it is about: those that predicted every row and have the metric.
-fn judge(
-    design: &Design,
-    models: &[Predicted],
-    metric: Metric,
-    has_baseline: bool,
-    seed: Seed,
-) -> (Verdict, Vec<usize>) {
-    let association = if metric.uses_labels() { (Metric::KAPPA, 0.0) } else { (Metric::AUC, 0.5) };
-    let contest = Contest::new(&design.units, metric, Some(association), seed);
-    let enter = |scorer: Scorer| {
-        Some(contest.enter(scorer.linearised(metric).ok()?, scorer.score(association.0).ok()))
-    };
-    let complete = models.iter().enumerate().filter(|(_, predicted)| predicted.labels.len() == design.len());
-    let (entered, entries): (Vec<_>, Vec<_>) = complete
-        .filter_map(|(model, predicted)| Some((model, enter(Scorer::new(design, predicted))?)))
-        .unzip();
-    let baseline = (has_baseline && entered[0] == 0).then_some(0);
-    (contest.verdict(&entries.iter().collect::<Vec<_>>(), baseline, ALPHA), entered)
-}
-
-/// A model that fails on a split lacks that split's predictions.
-fn cross_validate(data: &Dataset, design: &Design, models: &[LearnerSettings], seed: Seed) -> Vec<Predicted> {
-    let mut predictions: Vec<_> = models.iter().map(blank).collect();
-    for (split, fold) in design.folds.iter().enumerate() {
-        let test = &design.rows[fold.range.clone()];
-        let mut train: Vec<_> = (0..data.labels.len() as u32).collect();
-        train.retain(|row| !test.contains(row));
-        let prepared = LearnerModel::from(models[0].clone()).prepare(
-            data,
-            &train,
-            seed.child("fits").nth(split),
-            MEMORY,
-        );
-        let prepared = prepared.expect("the table needs no preparing");
-        let inputs = prepared.preprocessor.apply(data.features.take_rows(test));
-        let answers =
-            prepared.fit_and_predict(&models.iter().collect::<Vec<_>>(), &inputs, &Cache::default());
-        for (predicted, answer) in predictions.iter_mut().zip(answers) {
-            answer.iter().for_each(|answer| append(predicted, answer));
+impl Trial {
+    /// Compares the named models on ten columns.
+    pub fn search(models: &[String], shifts: [f64; 10]) -> Self {
+        Self {
+            shifts: shifts.into(),
+            train: Train { models: models.into(), ..Train::default() },
+            has_truth: true,
         }
     }
-    predictions
+
+    /// Compares `count` copies of one preset, each on four columns of its own. All are equally good, unless
+    /// `handicap` takes that much off the shift in the watched one's columns.
+    pub fn twins(preset: &str, count: usize, shift: f64, handicap: f64) -> Self {
+        let model = |twin: usize| {
+            let (name, columns) = (
+                format!("twin-{twin}"),
+                Vec::from_iter(twin * COLUMNS_OF_A_TWIN..(twin + 1) * COLUMNS_OF_A_TWIN),
+            );
+            toml::from_str(&format!("name = '{name}'\nlike = '{preset}'\npreprocess.subset = {columns:?}"))
+                .expect("it is TOML")
+        };
+        let mut shifts = vec![shift; count * COLUMNS_OF_A_TWIN];
+        shifts[..COLUMNS_OF_A_TWIN].fill(shift - handicap);
+        let train = Train { models: Vec::new(), model: (0..count).map(model).collect(), ..Train::default() };
+        Self { shifts, train, has_truth: false }
+    }
+
+    /// Trains once on a new table, and judges by each metric in turn. None stands for the default.
+    pub fn run(
+        &self,
+        bakeoff: &Bakeoff,
+        case: Case,
+        metrics: &[Option<String>],
+        seed: Seed,
+    ) -> Result<Vec<Outcome>> {
+        let scratch = tempfile::tempdir().map_err(Error::failed)?;
+        let mut request = self.request(case.study(&self.shifts, seed), seed);
+        if self.has_truth {
+            let fresh = Data::from_table("fresh", case.population(FRESH_ROWS, &self.shifts, seed));
+            request.pipeline.table[0].test = Some(request.path_of(fresh));
+        }
+        request.folder = Some(scratch.path().into());
+        let pipeline = bakeoff.run(request, &[Stage::Gen, Stage::Featurize, Stage::Train])?.pipeline;
+
+        let judge = |metric: &Option<String>| {
+            let mut request = Request::from(pipeline.clone());
+            request.pipeline.evaluate.metric.clone_from(metric);
+            request.folder = Some(scratch.path().into());
+            let run = bakeoff.run(request, &[Stage::Evaluate])?;
+            Ok(outcome(&run.read::<Verdict>()?[0], &run.read()?))
+        };
+        metrics.iter().map(judge).collect()
+    }
+
+    fn request(&self, table: Table, seed: Seed) -> Request {
+        let group = if table.column(SUBJECT).is_some() { SUBJECT } else { "none" };
+        let mut request = Request::table(Data::from_table("study", table), TARGET);
+        let pipeline = &mut request.pipeline;
+        pipeline.name = "calibration".into();
+        pipeline.seed = seed.child("run").rng().random::<u32>().into();
+        pipeline.table[0].group = Some(group.into());
+        pipeline.train = self.train.clone();
+        request
+    }
 }
 
-fn blank(model: &LearnerSettings) -> Predicted {
-    Predicted { labels: Vec::new(), scores: vec![Vec::new(); 2], probabilities: model.gives_probabilities() }
-}
-
-fn append(predicted: &mut Predicted, answer: &Prediction) {
-    predicted.labels.extend(&answer.predicted);
-    predicted
-        .scores
-        .iter_mut()
-        .enumerate()
-        .for_each(|(class, scores)| scores.extend(answer.scores.column(class)));
+fn outcome(verdict: &Verdict, external: &[SchemeScore]) -> Outcome {
+    let truth = external.iter().find(|score| score.model == verdict.best && score.metric == verdict.metric);
+    let [truth, estimate, low, high] =
+        [truth.and_then(|score| score.value), verdict.estimate, verdict.low, verdict.high]
+            .map(|value| value.unwrap_or(f64::NAN));
+    Outcome {
+        beats_chance: verdict.beats_chance,
+        covers: (low..=high).contains(&truth),
+        bias: estimate - truth,
+        width: high - low,
+        leaves_out_twin: !verdict.tied.iter().any(|model| model == WATCHED_TWIN),
+    }
 }

@@ -1,110 +1,153 @@
-//! Synthetic tables whose truth is known, and the splits that a default run would make of them.
+//! Synthetic tables of two classes whose truth is known.
 
 use std::fmt;
 
-use learn::{Dataset, Matrix, Resampling};
+use bakeoff::frame::{Column, Table, Values};
 use rand::RngExt;
-use rand::seq::SliceRandom;
 use rand_distr::StandardNormal;
 use seed::Seed;
-use stats::folds;
-use stats::metrics::{Design, Fold};
 
-const FOLDS: usize = 5;
-const VISITS: usize = 5;
+pub const TARGET: &str = "y";
+pub const SUBJECT: &str = "subject";
 
-/// The size and the make-up of a table of two classes.
+/// The design of a study.
 #[derive(Clone, Copy)]
 pub struct Case {
-    pub rows: usize,
+    /// The number of independent rows, subjects or sites.
+    pub units: usize,
+    pub structure: Structure,
     /// The share of class 1.
     pub prevalence: f64,
-    /// Whether each subject has one label and five rows, which share half their variance.
-    pub subjects: bool,
 }
 
-impl Case {
-    pub fn all() -> impl Iterator<Item = Self> {
-        let sizes = [100, 500].into_iter().flat_map(|rows| [0.5, 0.15].map(|prevalence| (rows, prevalence)));
-        sizes.flat_map(|(rows, prevalence)| [false, true].map(|subjects| Self { rows, prevalence, subjects }))
-    }
+/// How rows belong together.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Structure {
+    /// They are independent.
+    Rows,
+    /// Each subject has one label and five rows, which share half their variance.
+    Visits,
+    /// Each subject has 60 rows of both classes. Subjects differ in the level of each column, and in how strongly it
+    /// shows the class.
+    Participants,
+    /// The same with 200 rows and smaller differences, and each site has a prevalence of its own.
+    Sites,
+}
 
-    /// A table with exactly the stated share of each class. `shifts` says how many standard deviations
-    /// apart the classes lie in each column.
-    pub fn exact(self, shifts: &[f64], seed: Seed) -> Dataset {
-        let positives = (self.units() as f64 * self.prevalence).round() as usize;
-        let mut labels: Vec<_> = (0..self.units()).map(|unit| u32::from(unit < positives)).collect();
-        labels.shuffle(&mut seed.child("labels").rng());
-        self.table(&labels, shifts, seed)
-    }
+/// The spread between units, in standard deviations of a column.
+struct Heterogeneity {
+    /// Of a unit's mean in each column.
+    level: f64,
+    /// Of its distance between the classes, as a share of the common distance.
+    effect: f64,
+    /// Of its log-odds of class 1.
+    prevalence: f64,
+}
 
-    /// A table whose labels are drawn at random, as in a cohort, until each class has two rows or subjects.
-    pub fn drawn(self, shifts: &[f64], seed: Seed) -> Dataset {
-        let mut rng = seed.child("labels").rng();
-        loop {
-            let labels: Vec<_> =
-                (0..self.units()).map(|_| u32::from(rng.random_bool(self.prevalence))).collect();
-            if (2..=labels.len() - 2).contains(&(labels.iter().sum::<u32>() as usize)) {
-                return self.table(&labels, shifts, seed);
-            }
+impl Structure {
+    fn rows_in_a_unit(self) -> usize {
+        match self {
+            Self::Rows => 1,
+            Self::Visits => 5,
+            Self::Participants => 60,
+            Self::Sites => 200,
         }
     }
 
-    fn visits(self) -> usize {
-        if self.subjects { VISITS } else { 1 }
+    fn heterogeneity(self) -> Heterogeneity {
+        match self {
+            Self::Rows => Heterogeneity { level: 0.0, effect: 0.0, prevalence: 0.0 },
+            Self::Visits => Heterogeneity { level: 0.5_f64.sqrt(), effect: 0.0, prevalence: 0.0 },
+            Self::Participants => Heterogeneity { level: 0.5, effect: 0.5, prevalence: 0.0 },
+            Self::Sites => Heterogeneity { level: 0.25, effect: 0.25, prevalence: 0.3 },
+        }
     }
 
-    fn units(self) -> usize {
-        self.rows / self.visits()
+    fn has_one_label(self) -> bool {
+        matches!(self, Self::Rows | Self::Visits)
+    }
+}
+
+impl Case {
+    pub fn all() -> Vec<Self> {
+        let mut cases = Vec::new();
+        for (rows, prevalence) in [(100, 0.5), (100, 0.15), (500, 0.5), (500, 0.15)] {
+            cases.push(Self { units: rows, structure: Structure::Rows, prevalence });
+            cases.push(Self { units: rows / 5, structure: Structure::Visits, prevalence });
+        }
+        cases.extend([5, 8, 12].map(|units| Self {
+            units,
+            structure: Structure::Participants,
+            prevalence: 0.5,
+        }));
+        cases.extend([3, 5, 9].map(|units| Self { units, structure: Structure::Sites, prevalence: 0.15 }));
+        cases
     }
 
-    fn table(self, unit_labels: &[u32], shifts: &[f64], seed: Seed) -> Dataset {
-        let mut rng = seed.child("values").rng();
-        let mut normal = || rng.sample::<f64, _>(StandardNormal);
-        let traits = Matrix::from_fn(self.units(), shifts.len(), |_, _| normal());
-        let unit = |row: usize| row / self.visits();
-        let values = Matrix::from_fn(self.rows, shifts.len(), |row, column| {
-            let own = traits.row(unit(row))[column];
-            let noise = if self.subjects { (own + normal()) * 0.5_f64.sqrt() } else { own };
-            noise + shifts[column] * f64::from(unit_labels[unit(row)])
-        });
-        Dataset {
-            positive: None,
-            features: values.into(),
-            labels: (0..self.rows).map(|row| unit_labels[unit(row)]).collect(),
-            classes: vec!["0".into(), "1".into()],
-            resampling: Resampling {
-                groups: self.subjects.then(|| (0..self.rows).map(|row| unit(row) as u32).collect()),
-                ..Resampling::default()
-            },
+    /// Draws a table for this study. `shifts` says how many standard deviations apart the classes lie in each column.
+    pub fn study(self, shifts: &[f64], seed: Seed) -> Table {
+        self.table(self.units, self.structure.rows_in_a_unit(), shifts, seed)
+    }
+
+    /// Draws `rows` rows, each of a new unit. A model's score on them is its true score.
+    pub fn population(self, rows: usize, shifts: &[f64], seed: Seed) -> Table {
+        self.table(rows, 1, shifts, seed.child("population"))
+    }
+
+    fn table(self, units: usize, rows_in_a_unit: usize, shifts: &[f64], seed: Seed) -> Table {
+        let mut rng = seed.rng();
+        let spread = self.structure.heterogeneity();
+        let row_noise = (1.0 - spread.level.powi(2)).sqrt();
+        let (mut columns, mut labels, mut subjects) =
+            (vec![Vec::new(); shifts.len()], Vec::new(), Vec::new());
+        for (unit, own_label) in self.unit_labels(units, &mut rng).into_iter().enumerate() {
+            let mut normal = || rng.sample::<f64, _>(StandardNormal);
+            let levels: Vec<f64> = shifts.iter().map(|_| spread.level * normal()).collect();
+            let effects: Vec<f64> =
+                shifts.iter().map(|shift| shift * (1.0 + spread.effect * normal())).collect();
+            let odds = self.prevalence / (1.0 - self.prevalence) * (spread.prevalence * normal()).exp();
+            for _ in 0..rows_in_a_unit {
+                let label = if self.structure.has_one_label() {
+                    own_label
+                } else {
+                    rng.random_bool(odds / (1.0 + odds))
+                };
+                for ((column, level), effect) in columns.iter_mut().zip(&levels).zip(&effects) {
+                    column.push(
+                        level + effect * f64::from(label) + row_noise * rng.sample::<f64, _>(StandardNormal),
+                    );
+                }
+                labels.push(f64::from(label));
+                subjects.push(unit as f64);
+            }
+        }
+        let named = columns.into_iter().enumerate().map(|(index, values)| (format!("x{index}"), values));
+        let subjects = (self.structure != Structure::Rows).then(|| (SUBJECT.into(), subjects));
+        let all = named.chain([(TARGET.into(), labels)]).chain(subjects);
+        Table { columns: all.map(|(name, values)| Column::new(name, Values::Number(values))).collect() }
+    }
+
+    /// Draws each unit's label at random, as in a cohort, but for two of each class, without which no run starts.
+    fn unit_labels(self, units: usize, rng: &mut seed::Rng) -> Vec<bool> {
+        loop {
+            let labels: Vec<bool> = (0..units).map(|_| rng.random_bool(self.prevalence)).collect();
+            let positives = labels.iter().filter(|&&label| label).count();
+            if !self.structure.has_one_label() || (2..=units - 2).contains(&positives) {
+                return labels;
+            }
         }
     }
 }
 
 impl fmt::Display for Case {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let rare = 100.0 * self.prevalence;
-        write!(f, "{} rows, {:.0}:{rare:.0}", self.rows, 100.0 - rare)?;
-        if self.subjects { write!(f, ", {} subjects", self.units()) } else { Ok(()) }
-    }
-}
-
-/// Repeated, stratified folds that keep subjects whole.
-pub fn design(data: &Dataset, seed: Seed) -> Design {
-    let (labels, groups) = (&data.labels, data.resampling.groups.as_deref());
-    let (mut rows, mut splits) = (Vec::new(), Vec::new());
-    for repeat in 0..folds::default_repeats(labels.len()) {
-        for test in folds::stratified(labels, groups, FOLDS, seed.child("folds").nth(repeat)) {
-            let positives =
-                labels.iter().sum::<u32>() - test.iter().map(|&row| labels[row as usize]).sum::<u32>();
-            let prior = f64::from(positives) / (labels.len() - test.len()) as f64;
-            splits.push(Fold {
-                repeat,
-                range: rows.len()..rows.len() + test.len(),
-                priors: vec![1.0 - prior, prior],
-            });
-            rows.extend(test);
+        let (units, rows) = (self.units, self.structure.rows_in_a_unit());
+        match self.structure {
+            Structure::Rows => write!(f, "{units} rows")?,
+            Structure::Visits => write!(f, "{units} subjects of {rows} rows")?,
+            Structure::Participants => write!(f, "{units} participants of {rows} rows")?,
+            Structure::Sites => write!(f, "{units} sites of {rows} rows")?,
         }
+        write!(f, ", {:.0}:{:.0}", 100.0 * (1.0 - self.prevalence), 100.0 * self.prevalence)
     }
-    Design::new(2, Some(1), rows.iter().map(|&row| labels[row as usize]).collect(), rows, groups, splits)
 }

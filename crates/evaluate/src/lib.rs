@@ -61,7 +61,7 @@ pub fn run(run: &Run, output: &Output) -> Result<()> {
 
     let mut all = Results::join(results);
     let (over_tasks, ranks) =
-        comparisons::over_tasks(run, &all.scores, &models, metrics::ranking_metric(run)?);
+        comparisons::over_tasks(run, &all.scores, &models, metrics::common_metric(run, &all.verdicts)?);
     let analysed = analysis::of_pipeline(run, &tasks)?;
     all.comparisons.extend(over_tasks.into_iter().chain(analysed.comparisons));
     all.descriptives =

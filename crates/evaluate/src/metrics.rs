@@ -6,9 +6,17 @@ use stats::metrics::Metric;
 
 use crate::{Evaluator, Run};
 
-/// The metric that ranks a run's models.
-pub(crate) fn ranking_metric(run: &Run) -> Result<Metric> {
-    among(Evaluator::of(run.settings.kind).ranking_metrics, run.settings.evaluate.metric.as_deref())
+/// The metric that the user named, if any.
+pub(crate) fn named_metric(run: &Run) -> Result<Option<Metric>> {
+    let known = Evaluator::of(run.settings.kind).ranking_metrics;
+    run.settings.evaluate.metric.as_deref().map(|name| among(known, Some(name))).transpose()
+}
+
+/// The metric that compares models over several tasks. Where a rare class made some tasks quote another metric than
+/// the first, that one suits them all.
+pub(crate) fn common_metric(run: &Run, verdicts: &[records::Verdict]) -> Result<Metric> {
+    let known = Evaluator::of(run.settings.kind).ranking_metrics;
+    among(known, verdicts.iter().map(|verdict| &*verdict.metric).find(|&metric| metric != known[0].name))
 }
 
 /// The metric with this name, or else the first.

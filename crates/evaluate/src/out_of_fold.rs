@@ -82,6 +82,12 @@ impl<'a> Reader<'a> {
         blocks.chunk_by_mut(together).map(|blocks| self.line_up(blocks)).collect()
     }
 
+    /// The leading models' predictions after training on half of the rows, if train made any.
+    pub fn read_half_size(&self) -> Result<Option<OutOfFold<'a>>> {
+        let mut blocks = self.run.half_size_predictions(self.task)?;
+        (!blocks.is_empty()).then(|| self.line_up(&mut blocks)).transpose()
+    }
+
     fn line_up(&self, blocks: &mut [Predictions]) -> Result<OutOfFold<'a>> {
         let scheme = blocks[0].fit.scheme.clone();
         let mut by_model: Vec<_> = blocks.chunk_by_mut(|a, b| a.fit.model == b.fit.model).collect();

@@ -25,13 +25,13 @@ pub(crate) struct ModelScores<'a> {
 
 /// The `value`, `low` and `high` columns of a score.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Estimate {
+pub(crate) struct ScoreColumns {
     pub value: Option<f64>,
     pub low: Option<f64>,
     pub high: Option<f64>,
 }
 
-impl Estimate {
+impl ScoreColumns {
     pub fn new(confidence: &Confidence, metric: Metric, score: Option<Score>) -> Self {
         let interval = score.and_then(|score| confidence.interval(metric, score));
         let (low, high) = interval.map(|[low, high]| (low, high)).unzip();
@@ -50,8 +50,12 @@ impl<'a> Scoreboard<'a> {
         Self { task: set.task, units: &set.design.units, metrics, models: models.collect() }
     }
 
-    pub fn name(&self, model: usize) -> &'a str {
-        &self.models[model].training.model.model
+    pub fn model(&self, index: usize) -> &'a records::Model {
+        self.models[index].training.model
+    }
+
+    pub fn name(&self, index: usize) -> &'a str {
+        &self.model(index).model
     }
 
     /// A model's score, if it has one.
@@ -75,8 +79,8 @@ impl<'a> Scoreboard<'a> {
         let mut rows = Vec::new();
         for (index, model) in self.models.iter().enumerate() {
             for &metric in self.metrics {
-                let Estimate { value, low, high } =
-                    Estimate::new(&confidence, metric, self.score(index, metric));
+                let ScoreColumns { value, low, high } =
+                    ScoreColumns::new(&confidence, metric, self.score(index, metric));
                 let reason = match model.scores {
                     Some(_) => self.why_undefined(index, metric).map(|reason| reason.to_string()),
                     None => Some(why_unscored(model.training)),

@@ -47,6 +47,12 @@ pub struct Request {
     pub(crate) attachments: Vec<Attachment<'static>>,
 }
 
+impl From<Pipeline> for Request {
+    fn from(pipeline: Pipeline) -> Self {
+        Self { pipeline, ..Self::default() }
+    }
+}
+
 impl Request {
     /// Compares the default models on one table. Change [`Self::pipeline`] for anything else.
     pub fn table(data: impl Into<Data>, target: &str) -> Self {

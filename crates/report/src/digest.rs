@@ -5,7 +5,7 @@ use error::Result;
 
 use crate::Run;
 use crate::results::{Results, TaskResults};
-use crate::sections::standing;
+use crate::sections::{gap, standing};
 use crate::words::{Style, clipped, count, counted};
 
 /// The leaderboard's length, beside the baseline and the simplest tied model.
@@ -38,10 +38,18 @@ pub fn digest(run: &Run) -> Result<Digest> {
         tasks => verdicts(&results, tasks),
     };
     digest.rows.iter_mut().flatten().for_each(|cell| *cell = clipped(cell, MAX_NAME_LENGTH));
+    digest.paragraphs.extend(choice_of_metric(&results));
     if results.tasks.iter().all(|task| task.synthetic) {
         digest.paragraphs.push("The data are synthetic.".into());
     }
     Ok(digest)
+}
+
+/// Names the metric and its flag, where the user chose none and the verdict has not said why.
+fn choice_of_metric(results: &Results) -> Option<String> {
+    let [verdict] = &results.verdicts[..] else { return None };
+    let is_unsaid = results.run.settings.evaluate.metric.is_none() && !verdict.text.contains("--metric");
+    is_unsaid.then(|| format!("The metric is {}; --metric chooses another.", results.label(&verdict.metric)))
 }
 
 fn leaderboard(task: &TaskResults) -> Result<Digest> {
@@ -51,7 +59,16 @@ fn leaderboard(task: &TaskResults) -> Result<Digest> {
         |(index, row): &(usize, &Standing)| *index < SHOWN || row.is_baseline() || is_simplest(row);
     let cells = |(_, row): (usize, &Standing)| {
         let [score, interval] = estimate(row.value, row.low, row.high, style);
-        vec![row.rank.map(count).unwrap_or_default(), row.model.clone(), score, interval, standing(task, row)]
+        let behind = gap(row).map(|[gap, low, high]| {
+            let [gap, range] = [style.show(gap), style.range(low, high)].map(|text| text.replace('%', ""));
+            format!("{gap} ({range})")
+        });
+        let mut cells = vec![row.rank.map(count).unwrap_or_default(), row.model.clone()];
+        cells.extend(task.criterion().map(|criterion| {
+            row.criterion_value.map(|value| task.results.style(criterion).show(value)).unwrap_or_default()
+        }));
+        cells.extend([score, interval, behind.unwrap_or_default(), standing(task, row)]);
+        cells
     };
     let rows: Vec<_> = standings.iter().enumerate().filter(is_shown).map(cells).collect();
     let unscored = match standings.iter().filter(|row| row.rank.is_none()).count() {
@@ -59,10 +76,13 @@ fn leaderboard(task: &TaskResults) -> Result<Digest> {
         unscored => format!(" ({unscored} without a score)"),
     };
     let more = standings.len() - rows.len();
-    let headings = ["rank", "model", task.results.label(task.metric()), &task.results.interval(), ""];
+    let interval = task.results.interval();
+    let mut headings = vec!["rank", "model"];
+    headings.extend(task.criterion().map(|criterion| task.results.label(criterion)));
+    headings.extend([task.results.label(task.metric()), &interval, "behind the leader", ""]);
     Ok(Digest {
-        headings: headings.map(String::from).into(),
-        numeric: vec![0, 2, 3],
+        numeric: std::iter::once(0).chain(2..headings.len() - 1).collect(),
+        headings: headings.into_iter().map(String::from).collect(),
         rows,
         leads_with_winner: true,
         footnote: (more > 0).then(|| format!("and {}{unscored} in the report", counted(more, "more model"))),

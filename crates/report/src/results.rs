@@ -149,6 +149,11 @@ impl TaskResults<'_> {
         self.verdict.map_or("", |verdict| &verdict.metric)
     }
 
+    /// The metric that chose the winner among the tied models, where that is another.
+    pub fn criterion(&self) -> Option<&str> {
+        self.verdict?.criterion.as_deref()
+    }
+
     /// The leaderboard, from the best down to the models without a score.
     pub fn standings(&self) -> Result<Vec<Standing>> {
         let mut standings = self.read::<Standing>()?.to_vec();

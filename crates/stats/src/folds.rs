@@ -20,11 +20,11 @@ pub fn stratified(labels: &[u32], groups: Option<&[u32]>, folds: usize, seed: Se
     deal_groups(labels, &shuffled_groups(groups, seed), &vec![1.0; folds])
 }
 
-/// Small tables get more repeats: their scores depend more on the draw, and their fits cost less.
+/// How often the folds are drawn by default. Small tables get more repeats: their scores depend more on the draw,
+/// and their fits cost less. Up to 1,000 rows, each model makes about 7,500 predictions.
 pub fn default_repeats(rows: usize) -> usize {
     match rows {
-        ..=300 => 10,
-        301..=1000 => 5,
+        ..=1000 => (7500 / rows.max(1)).min(25),
         1001..=2500 => 2,
         _ => 1,
     }

@@ -11,6 +11,7 @@ use error::Result;
 use learn::compose::tune::SearchResult;
 use learn::{Cache, Dataset, Inputs, LearnerModel, Model, Prediction, Prepared};
 use seed::Seed;
+use stats::metrics::{Design, Metric, Predicted, Scorer};
 
 use crate::{Entry, trials};
 
@@ -30,7 +31,7 @@ pub(crate) struct Job<'a> {
 /// of them and freed with the last.
 pub(crate) struct Shared<'a> {
     pub data: Arc<LazyDataset<'a>>,
-    pub split: &'a Split,
+    pub split: Split,
     pub seed: Seed,
     /// Each model then has a job to itself.
     pub diagnosed: bool,
@@ -76,11 +77,12 @@ impl Job<'_> {
             .into_iter()
             .map(|(_, fit)| (Predictions { fit, ..Predictions::default() }, Vec::new()))
             .collect();
-        for (fit, outcome) in fits.into_iter().zip(outcomes) {
+        for ((fit, model), outcome) in fits.into_iter().zip(&models).zip(outcomes) {
             let tuned = outcome.as_ref().ok().and_then(|outcome| outcome.tuned.as_ref());
             let trials =
                 tuned.map(|tuned| trials::records(&fit, tuned, &part.predictors)).unwrap_or_default();
-            results.push((shared.block(Fit { seconds, ..fit }, outcome), trials));
+            results
+                .push((shared.block(Fit { seconds, ..fit }, model.gives_probabilities(), outcome), trials));
         }
         drop(shared);
         part.results.lock().expect("no panic holds the part").extend(results);
@@ -142,7 +144,7 @@ impl Shared<'_> {
         self.split.train(self.data.labels.len())
     }
 
-    fn block(&self, fit: Fit, outcome: learn::Result<Outcome>) -> Predictions {
+    fn block(&self, fit: Fit, probabilities: bool, outcome: learn::Result<Outcome>) -> Predictions {
         let Outcome { prediction: Prediction { scores, predicted, unconverged }, diagnosis, .. } =
             match outcome {
                 Ok(outcome) => outcome,
@@ -152,6 +154,13 @@ impl Shared<'_> {
                 }
             };
         let rows = self.split.test.clone();
+        let truth: Vec<u32> = rows.iter().map(|&row| self.data.labels[row as usize]).collect();
+        let scores = (0..scores.columns()).map(|class| scores.column(class).collect()).collect();
+        let predicted = Predicted { labels: predicted, scores, probabilities };
+        let design = Design::single(self.data.classes.len(), self.data.positive, truth);
+        let scorer = Scorer::new(&design, &predicted);
+        let [score, log_loss] =
+            [default_metric(&self.data), Metric::LOG_LOSS].map(|metric| scorer.value(metric).ok());
         Predictions {
             fit: Fit {
                 status: if unconverged.is_some() { Status::Unconverged } else { Status::Ok },
@@ -159,13 +168,15 @@ impl Shared<'_> {
                 seconds: fit.seconds - diagnosis.map_or(0.0, |diagnosis| diagnosis.own_seconds),
                 predict_seconds: diagnosis.map(|diagnosis| diagnosis.predict_seconds),
                 training_accuracy: diagnosis.map(|diagnosis| diagnosis.training_accuracy),
+                score,
+                log_loss,
                 test_rows: rows.len(),
                 ..fit
             },
-            truth: rows.iter().map(|&row| self.data.labels[row as usize]).collect(),
-            scores: (0..scores.columns()).map(|class| scores.column(class).collect()).collect(),
+            truth: design.truth,
+            scores: predicted.scores,
             rows,
-            predicted,
+            predicted: predicted.labels,
         }
     }
 }
@@ -188,4 +199,10 @@ fn diagnose(model: &LearnerModel, prepared: &Prepared, test: &Inputs) -> learn::
         tuned: None,
         diagnosis: Some(Diagnosis { predict_seconds, training_accuracy, own_seconds }),
     })
+}
+
+fn default_metric(data: &Dataset) -> Metric {
+    let mut class_sizes = vec![0; data.classes.len()];
+    data.labels.iter().for_each(|&class| class_sizes[class as usize] += 1);
+    Metric::default_for(&class_sizes)
 }

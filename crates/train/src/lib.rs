@@ -4,27 +4,32 @@
 //! written whole. Skipping, resuming and adding a model all come from asking which fits are missing.
 
 mod data;
+mod half_size;
 mod job;
 mod models;
 mod plan;
 pub mod rankers;
 mod refit;
 mod sequences;
+mod tasks;
 mod trials;
 mod variant;
 
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
-use artifact::records::{ColumnRole, Fit, Model, Task, Variant};
+use artifact::records::{Fit, Model};
 use artifact::{Folder, Output, StageRun};
 use data::TaskData;
 use error::{Error, Result};
+use job::Job;
 use models::{Entry, entries};
 use pipeline::{Stage, TrainSettings};
 use plan::Planner;
+use progress::Meter;
 pub use refit::{refit, refit_model};
 use seed::Seed;
+use tasks::TaskSetup;
 
 /// A run, as this stage sees it.
 type Run<'a> = StageRun<'a, TrainSettings>;
@@ -34,24 +39,33 @@ pub fn check(settings: &TrainSettings) -> Result<()> {
     entries(settings).map(drop)
 }
 
+/// Runs the stage.
 pub fn run(run: &Run, output: &Output) -> Result<()> {
-    let entries = entries(&run.settings)?;
-    let (tasks, variants, splits) = (run.read::<Task>()?, run.read::<Variant>()?, run.splits()?);
-    let roles = run.read::<ColumnRole>()?;
-    let mut planner = Planner {
-        run,
-        output,
-        entries: &entries,
-        roles: &roles,
-        variants: &variants,
-        splits: &splits,
-        parts: 0,
-        kept: 0,
-    };
-    let progress = run.meter(Stage::Train, tasks.iter().map(|task| planner.effort(task) as f64).sum());
+    let (entries, tasks) = (entries(&run.settings)?, TaskSetup::read_all(run)?);
+    let mut planner = Planner { run, output, entries: &entries, parts: 0, kept: 0 };
+    let meter = run.meter(Stage::Train, tasks.iter().map(|task| planner.effort(task) as f64).sum());
 
     // A task is loaded when its first job is taken and freed with its last, so few are in memory.
-    let jobs = tasks.iter().flat_map(|task| match planner.jobs(task, &progress) {
+    let made = run_jobs(run, output, &meter, tasks.iter().map(|task| planner.jobs(task, &meter)))?;
+    if run.options.shard.is_none() {
+        run_jobs(run, output, &meter, tasks.iter().map(|task| half_size::jobs(run, output, task, &entries)))?;
+        output.write(&entries.iter().map(Entry::record).collect::<Vec<_>>())?;
+    }
+    drop(meter);
+    if planner.kept > 0 {
+        run.note(format_args!("train: kept {} finished fits and made {made}", planner.kept));
+    }
+    Ok(())
+}
+
+/// Runs each task's jobs, and returns how many fits they made.
+fn run_jobs<'a>(
+    run: &Run,
+    output: &Output,
+    meter: &Meter,
+    tasks: impl Iterator<Item = Result<Vec<Job<'a>>>> + Send,
+) -> Result<usize> {
+    let jobs = tasks.flat_map(|jobs| match jobs {
         Ok(jobs) => jobs.into_iter().map(Ok).collect(),
         Err(error) => vec![Err(error)],
     });
@@ -60,18 +74,11 @@ pub fn run(run: &Run, output: &Output) -> Result<()> {
         let job = job?;
         let effort = job.effort;
         progress::checkpoint();
-        progress.start(&job.fits[0].0.name);
+        meter.start(&job.fits[0].0.name);
         fits.fetch_add(job.fits.len(), Ordering::Relaxed);
-        job.run(run, output).inspect(|()| progress.advance(effort as f64))
+        job.run(run, output).inspect(|()| meter.advance(effort as f64))
     })?;
-    drop(progress);
-    if planner.kept > 0 {
-        run.note(format_args!("train: kept {} finished fits and made {}", planner.kept, fits.into_inner()));
-    }
-    if run.options.shard.is_some_and(|shard| !shard.owns(0)) {
-        return Ok(());
-    }
-    output.write(&entries.iter().map(Entry::record).collect::<Vec<_>>())
+    Ok(fits.into_inner())
 }
 
 /// The seed of every fit on a split. The task's name stays out of it: renaming a file must change no result.

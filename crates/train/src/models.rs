@@ -243,6 +243,7 @@ impl Entry {
             description: self.description.clone(),
             settings: serde_json::json!(self.model).to_string(),
             probabilities: self.model.gives_probabilities(),
+            calibrated: false,
             complexity: self.complexity,
             transparency: facts.transparency.into(),
             incremental: facts.incremental,

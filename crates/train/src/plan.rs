@@ -4,13 +4,14 @@ use std::collections::HashSet;
 use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 
 use crate::Run;
-use artifact::records::{ColumnRole, Fit, Status, Task, Variant};
-use artifact::{MAIN, NONE, Output, Part, Record, Split, file_name, hash};
+use artifact::records::{Fit, Status, Task, Variant};
+use artifact::{Output, Part, Record, Split, file_name, hash};
 use error::{Error, Result};
 use learn::{Dataset, Model, Shape};
 use progress::Meter;
 
 use crate::job::{Job, LazyDataset, OpenPart, Shared};
+use crate::tasks::TaskSetup;
 use crate::{Entry, TaskData, variant};
 
 /// A model is skipped, unless the user insists, above this estimate for one task on one core.
@@ -26,9 +27,6 @@ pub(crate) struct Planner<'a> {
     pub run: &'a Run<'a>,
     pub output: &'a Output<'a>,
     pub entries: &'a [Entry],
-    pub roles: &'a [ColumnRole],
-    pub variants: &'a [Variant],
-    pub splits: &'a [Split],
     /// How many parts the tasks so far have. Shards deal parts out by this number.
     pub parts: usize,
     /// How many fits an earlier attempt had finished.
@@ -44,21 +42,23 @@ struct Draft<'a> {
 
 impl<'a> Planner<'a> {
     /// The task's share of the progress bar: estimated microseconds.
-    pub fn effort(&self, task: &Task) -> u64 {
+    pub fn effort(&self, setup: &TaskSetup) -> u64 {
+        let task = &setup.task;
         let shape = Shape { rows: task.rows, columns: task.predictors, classes: task.classes.len() };
-        let splits = self.split_count(task);
+        let splits = setup.fits_per_model();
         let runs = |entry: &&Entry| self.reason_to_skip(&entry.model, shape, splits as f64).is_none();
         let seconds = self.entries_of(task).filter(runs).map(|entry| splits as f64 * entry.model.cost(shape));
         1 + (1e6 * seconds.sum::<f64>()) as u64
     }
 
     /// The jobs that make the task's missing fits: split by split, and the longest first.
-    pub fn jobs(&mut self, task: &'a Task, progress: &Meter) -> Result<Vec<Job<'a>>> {
-        let data = TaskData::load(self.run, task, self.roles)?;
+    pub fn jobs(&mut self, setup: &'a TaskSetup, progress: &Meter) -> Result<Vec<Job<'a>>> {
+        let task = &setup.task;
+        let data = TaskData::load(self.run, task, &setup.roles)?;
         let predictors = Arc::from(&data.predictors[..]);
-        let drafts = self.drafts(task, data)?;
+        let drafts = self.drafts(setup, data)?;
         let effort_per_second =
-            self.effort(task) as f64 / drafts.iter().map(|draft| draft.seconds).sum::<f64>();
+            self.effort(setup) as f64 / drafts.iter().map(|draft| draft.seconds).sum::<f64>();
         let finished = self.keep_finished(task, &drafts);
         self.kept += finished.len();
         let mut jobs = Vec::new();
@@ -88,29 +88,22 @@ impl<'a> Planner<'a> {
         Ok(jobs)
     }
 
-    fn drafts(&self, task: &'a Task, data: TaskData) -> Result<Vec<Draft<'a>>> {
-        let candidates = self.candidates(task, &data)?;
+    fn drafts(&self, setup: &'a TaskSetup, data: TaskData) -> Result<Vec<Draft<'a>>> {
+        let candidates = self.candidates(setup, &data)?;
         let (data_hash, dataset) = (data.hash, Arc::new(data.dataset));
         let mut drafts = Vec::new();
-        for variant in self.variants_of(task) {
-            let data = Arc::new(self.variant_data(task, variant, &dataset));
-            for split in self.splits_of(task, variant) {
+        for variant in &setup.variants {
+            let data = Arc::new(self.variant_data(setup, variant, &dataset));
+            for split in setup.splits_of(variant) {
                 let seed = crate::seed_of_split(self.run, &split.scheme, split.repeat, split.fold);
-                let fit = Fit {
-                    task: task.task.clone(),
-                    scheme: split.scheme.clone(),
-                    variant: variant.variant.clone(),
-                    repeat: split.repeat,
-                    fold: split.fold,
-                    ..Fit::default()
-                };
+                let fit = fit_on(split, &variant.variant);
                 let diagnosed = fit.is_diagnosed(self.run.settings.diagnosed_scheme);
                 let sources = (env!("CARGO_PKG_VERSION"), self.run.seed(), &data_hash, variant, diagnosed);
                 let split_hash = hash(&(sources, &fit, &split.test, &split.unused));
                 for alike in grouped(&candidates, |a, b| a.entry.model.prepares_like(&b.entry.model)) {
                     let shared = Arc::new(Shared {
                         data: Arc::clone(&data),
-                        split,
+                        split: split.clone(),
                         seed,
                         diagnosed,
                         prepared: OnceLock::new(),
@@ -135,14 +128,15 @@ impl<'a> Planner<'a> {
         Ok(drafts)
     }
 
-    fn candidates(&self, task: &Task, data: &TaskData) -> Result<Vec<Candidate<'a>>> {
+    fn candidates(&self, setup: &TaskSetup, data: &TaskData) -> Result<Vec<Candidate<'a>>> {
+        let task = &setup.task;
         let columns = data
             .levels
             .iter()
             .map(|levels| levels.as_ref().map_or(1, |levels| levels.len().min(learn::preprocess::MAX_LEVELS)))
             .sum();
-        let splits = self.split_count(task) as f64;
-        let first = self.splits.iter().find(|split| split.task == task.task && split.scheme == MAIN);
+        let splits = setup.fits_per_model() as f64;
+        let first = setup.main_splits().next();
         let rows = first.map_or(task.rows, |split| split.train(task.rows + task.external_rows).len());
         let shape = Shape { rows, columns, classes: task.classes.len() };
         let candidate = |entry: &'a Entry| {
@@ -184,22 +178,14 @@ impl<'a> Planner<'a> {
         self.entries.iter().filter(|entry| entry.runs_on(&task.task))
     }
 
-    fn variants_of(&self, task: &Task) -> impl Iterator<Item = &'a Variant> {
-        self.variants.iter().filter(|variant| variant.task == task.task)
-    }
-
-    fn splits_of(&self, task: &Task, variant: &Variant) -> impl Iterator<Item = &'a Split> {
-        let applies = |split: &Split| variant.variant == NONE || (split.scheme == MAIN && split.repeat == 0);
-        self.splits.iter().filter(move |split| split.task == task.task && applies(split))
-    }
-
-    fn split_count(&self, task: &Task) -> usize {
-        self.variants_of(task).map(|variant| self.splits_of(task, variant).count()).sum()
-    }
-
-    fn variant_data(&self, task: &Task, variant: &'a Variant, data: &Arc<Dataset>) -> LazyDataset<'a> {
+    fn variant_data(
+        &self,
+        setup: &'a TaskSetup,
+        variant: &'a Variant,
+        data: &Arc<Dataset>,
+    ) -> LazyDataset<'a> {
         let (data, seed) = (Arc::clone(data), self.run.seed());
-        let (rows, splits) = (task.rows as u32, self.splits_of(task, variant).collect::<Vec<_>>());
+        let (rows, splits) = (setup.task.rows as u32, setup.splits_of(variant).collect::<Vec<_>>());
         let ignores_labels = self.run.settings.leave_one_group_out;
         LazyLock::new(Box::new(move || {
             // The sets of rows that were balanced on the labels: each test set, and what none of them holds.
@@ -229,6 +215,12 @@ impl<'a> Planner<'a> {
         }
         finished
     }
+}
+
+/// The row of a fit on this split, before it has a model or a result.
+pub(crate) fn fit_on(split: &Split, variant: &str) -> Fit {
+    let (task, scheme) = (split.task.clone(), split.scheme.clone());
+    Fit { task, scheme, variant: variant.into(), repeat: split.repeat, fold: split.fold, ..Fit::default() }
 }
 
 /// A model as it stands for one task.

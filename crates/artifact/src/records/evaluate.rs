@@ -36,6 +36,12 @@ record! {
         value: Option<f64>,
         low: Option<f64>,
         high: Option<f64>,
+        /// How much worse than the winner it scores, and the ends of that gap's interval.
+        gap: Option<f64>,
+        gap_low: Option<f64>,
+        gap_high: Option<f64>,
+        /// Its score by the verdict's `criterion`, where that is another metric.
+        criterion_value: Option<f64>,
         /// Whether it is in the verdict's `tied`.
         tied: bool,
         /// The worst status among its fits, and the reason for it.
@@ -105,18 +111,28 @@ record! {
     Verdict in "evaluate/verdicts.parquet" {
         task: String,
         metric: String,
+        /// The metric that chose the winner among the models that tie, where that is not `metric`.
+        criterion: Option<String>,
         best: String,
-        /// The winner's score on new rows, corrected for its having been selected.
+        /// The score on new rows of the winner, fitted on all rows.
         estimate: Option<f64>,
         low: Option<f64>,
         high: Option<f64>,
+        /// What the estimate takes off the winner's cross-validated score, for its having been selected.
+        optimism: Option<f64>,
+        /// What it adds, because the saved model trains on more rows than the folds did.
+        size_gain: Option<f64>,
         beats_chance: bool,
-        /// A confidence set for the best model, `best` included, in order of score.
+        /// A confidence set for the best model, in the order of the leaderboard. It starts with `best`.
         tied: Vec<String>,
         /// The baseline's score.
         chance: Option<f64>,
-        /// The least complex of `tied`.
+        /// The least complex model whose gap to the winner is shown to be small, or else the winner.
         simplest: String,
+        /// The best model that is not an ensemble.
+        best_single: Option<String>,
+        /// About how many rows, subjects or queries would decide the closest tie.
+        units_needed: Option<usize>,
         /// Of the whole search against shuffled labels, where the run asked for permutations.
         permutation_p: Option<f64>,
         /// The verdict in plain sentences.

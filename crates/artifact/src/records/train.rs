@@ -33,6 +33,8 @@ record! {
         settings: String,
         /// Whether the scores are probabilities. Otherwise they are margins, good only for ranking.
         probabilities: bool,
+        /// Whether those probabilities are meant to be taken at their word, as those of the default set are.
+        calibrated: bool,
         /// Lower is simpler to read and to explain.
         complexity: usize,
         /// What a reader can see in a fit of its family.
@@ -61,6 +63,10 @@ record! {
         predict_seconds: Option<f64>,
         /// Set for a diagnosed fit.
         training_accuracy: Option<f64>,
+        /// Its score on this split by the task's default metric: accuracy, or the AUC where a class is rare.
+        score: Option<f64>,
+        /// Set where its scores are probabilities.
+        log_loss: Option<f64>,
         /// How many rows it predicted.
         test_rows: usize,
         /// A hash of the data, the split and the settings. A fit with this key is not made again.
@@ -104,6 +110,10 @@ impl ModelRole {
 impl Model {
     pub fn is_baseline(&self) -> bool {
         self.role == ModelRole::Baseline
+    }
+
+    pub fn is_ensemble(&self) -> bool {
+        self.family == "ensemble"
     }
 
     fn set_role(&mut self) {

@@ -3,23 +3,24 @@
 mod anti_learning;
 mod classes;
 mod curves;
+mod learning_curve;
 mod permutations;
 mod subgroups;
 
-use artifact::records::{ColumnRole, Model, Task};
-use artifact::{MAIN, NONE, Output};
+use artifact::records::{ColumnRole, Model, SchemeScore, Task};
+use artifact::{EXTERNAL, MAIN, NONE, Output};
 use error::{Error, Result};
 use frame::groups::by_key;
 use rayon::prelude::*;
-use stats::metrics::{Metric, Scorer};
-use stats::selection::Contest;
+use stats::metrics::{Metric, Scorer, rare_class};
+use stats::selection::{Contestant, Selection};
 
 use crate::analysis::descriptives;
 use crate::comparisons::{self, Procedure, differ};
-use crate::metrics::ranking_metric;
+use crate::metrics::named_metric;
 use crate::out_of_fold::{OutOfFold, Reader};
-use crate::scores::{self, Scoreboard};
-use crate::verdict::{Judgement, Setting};
+use crate::scores::{self, ScoreColumns, Scoreboard};
+use crate::verdict::{Context, External, Judgement};
 use crate::{Evaluator, Results, Run, Test, each_task, stress};
 
 pub(crate) const EVALUATOR: Evaluator =
@@ -42,7 +43,7 @@ fn evaluate_all(run: &Run, _: &Output, tasks: &[Task], models: &[Model]) -> Resu
 }
 
 fn evaluate(run: &Run, task: &Task, models: &[Model], roles: &[ColumnRole]) -> Result<Results> {
-    let (metric, alpha) = (ranking_metric(run)?, run.settings.evaluate.alpha);
+    let (alpha, margin) = (run.settings.evaluate.alpha, run.settings.evaluate.rope);
     let reader = Reader::new(run, task, models)?;
     let (schemes, descriptives) =
         rayon::join(|| reader.read(|fit| fit.variant == NONE), || descriptives::of_task(run, task, roles));
@@ -52,26 +53,41 @@ fn evaluate(run: &Run, task: &Task, models: &[Model], roles: &[ColumnRole]) -> R
 
     let scorers = main.scorers();
     let board = Scoreboard::of_rows(&main, &scorers, Metric::ALL);
-    let judgement = judge(run, &board, &scorers, metric)?;
+    let selection = selection(run, &main)?;
+    let metric = selection.metric;
+    let contestants: Vec<_> =
+        scorers.par_iter().map(|scorer| contestant(&selection, scorer.as_ref()?)).collect();
+    let judgement = Judgement::new(&board, selection, &contestants)?;
     let scheme_scores: Vec<_> =
         schemes.iter().flat_map(|set| scores::of_scheme(set, Metric::ALL, alpha)).collect();
-    let setting = Setting {
-        new_units: new_units(task),
-        guessing: "always guessing",
-        baseline_may_be_low: !main.design.folds_mix_classes() && metric.uses_labels(),
-        permutations: permutations::test(&reader, &main, metric)?,
-    };
 
-    let leading = judgement.leading();
+    let leading = judgement.leading(margin);
     let ((curves, calibration), mut comparisons) = rayon::join(
         || curves::draw(&main, &leading),
         || comparisons::within_task(run, &main, &schemes, metric),
     );
+    let has_subjects = task.group.as_ref().is_some_and(|group| group != Task::COPY_OF);
+    let external = schemes.iter().find(|set| set.scheme == EXTERNAL);
+    let context = Context {
+        new_units: if has_subjects { "new rows from new subjects" } else { "new rows" },
+        units: if has_subjects { "subjects" } else { "rows" },
+        guessing: "always guessing",
+        baseline_may_be_low: !main.design.folds_mix_classes() && metric.uses_labels(),
+        rare_class: rare_class_behind(metric, &main).filter(|_| run.settings.evaluate.metric.is_none()),
+        margin,
+        learning_curve: learning_curve::measure(&reader, &main, judgement.order(), metric)?,
+        external: external
+            .map(|set| on_external_table(set, &scheme_scores, board.name(judgement.winner()), metric)),
+        permutations: permutations::test(&reader, &main, metric)?,
+        tests: &comparisons,
+        addenda: Vec::new(),
+    };
+    let verdict = judgement.record(&context);
     let (differences, answer) = differ::test(run, &main, roles)?.unzip();
     comparisons.extend(differences.into_iter().flatten());
     let score_damaged = |set: &OutOfFold| Scoreboard::of_rows(set, &set.scorers(), &[metric]).records(alpha);
     Ok(Results {
-        verdicts: vec![judgement.record(&scheme_scores, setting)],
+        verdicts: vec![verdict],
         leaderboard: judgement.leaderboard(),
         scores: board.records(alpha),
         classes: [classes::scores(&main, &scorers), calibration].concat(),
@@ -88,25 +104,61 @@ fn evaluate(run: &Run, task: &Task, models: &[Model], roles: &[ColumnRole]) -> R
     })
 }
 
-fn judge<'a>(
-    run: &Run,
-    board: &'a Scoreboard,
-    scorers: &[Option<Scorer>],
-    metric: Metric,
-) -> Result<Judgement<'a>> {
-    let association = if metric.uses_labels() { (Metric::KAPPA, 0.0) } else { (Metric::AUC, 0.5) };
-    let contest = Contest::new(board.units, metric, Some(association), run.seed().child("verdict"));
-    let enter = |scorer: &Scorer| {
-        Some(contest.enter(scorer.linearised(metric).ok()?, scorer.score(association.0).ok()))
-    };
-    let entries: Vec<_> = scorers.par_iter().map(|scorer| enter(scorer.as_ref()?)).collect();
-    Judgement::new(board, &entries, &contest, metric, run.settings.evaluate.alpha)
+/// How the winner is chosen. A metric that the user named both chooses and is quoted. Otherwise the quoted metric
+/// follows the table, and log loss chooses if every model's probabilities are calibrated: it tells good models
+/// apart on far fewer rows than a count of errors does.
+fn selection<'a>(run: &Run, main: &'a OutOfFold) -> Result<Selection<'a>> {
+    let named = named_metric(run)?;
+    let metric = named.unwrap_or_else(|| Metric::default_for(&rows_by_class(main)));
+    let is_calibrated = |model: &Model| model.calibrated || model.is_baseline();
+    let all_calibrated = main.predictions().all(|(model, _)| is_calibrated(main.model(model)));
+    Ok(Selection {
+        units: &main.design.units,
+        metric,
+        criterion: (named.is_none() && all_calibrated).then_some(Metric::LOG_LOSS),
+        association: Some(if metric.uses_labels() { (Metric::KAPPA, 0.0) } else { (Metric::AUC, 0.5) }),
+        alpha: run.settings.evaluate.alpha,
+        seed: run.seed().child("verdict"),
+    })
 }
 
-/// What the estimate is about.
-fn new_units(task: &Task) -> &'static str {
-    match &task.group {
-        Some(group) if group != Task::COPY_OF => "new rows from new subjects",
-        _ => "new rows",
+/// None for a model whose metric is undefined.
+fn contestant(selection: &Selection, scorer: &Scorer) -> Option<Contestant> {
+    let criterion = selection.criterion.map(|criterion| scorer.linearised(criterion)).transpose().ok()?;
+    let association = selection.association.and_then(|(metric, _)| scorer.score(metric).ok());
+    Some(Contestant::new(scorer.linearised(selection.metric).ok()?, criterion, association))
+}
+
+/// How many of the tested rows each class has.
+fn rows_by_class(main: &OutOfFold) -> Vec<usize> {
+    let design = &main.design;
+    design
+        .class_sizes
+        .iter()
+        .map(|predictions| predictions * design.units.distinct_rows() / design.len().max(1))
+        .collect()
+}
+
+/// The rare class and its share of the rows, if that is why the default metric is not accuracy.
+fn rare_class_behind<'a>(metric: Metric, main: &'a OutOfFold) -> Option<(&'a str, f64)> {
+    let class = rare_class(&rows_by_class(main)).filter(|_| metric != Metric::ACCURACY)?;
+    Some((&main.task.classes[class], main.design.class_sizes[class] as f64 / main.design.len() as f64))
+}
+
+fn on_external_table<'a>(
+    set: &'a OutOfFold,
+    scores: &[SchemeScore],
+    winner: &str,
+    metric: Metric,
+) -> External<'a> {
+    let score = scores
+        .iter()
+        .find(|score| score.scheme == EXTERNAL && score.model == winner && score.metric == metric.name);
+    let classes = set.task.classes.iter().zip(&set.design.class_sizes);
+    External {
+        score: score
+            .map(|&SchemeScore { value, low, high, .. }| ScoreColumns { value, low, high })
+            .unwrap_or_default(),
+        absent_classes: classes.filter(|(_, rows)| **rows == 0).map(|(class, _)| class.as_str()).collect(),
     }
 }

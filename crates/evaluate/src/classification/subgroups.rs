@@ -8,7 +8,7 @@ use stats::metrics::{Metric, Scorer};
 
 use crate::analysis::strata::Strata;
 use crate::out_of_fold::OutOfFold;
-use crate::scores::Estimate;
+use crate::scores::ScoreColumns;
 
 pub(crate) fn scores(run: &Run, main: &OutOfFold, leading: &[usize]) -> Result<Vec<Subgroup>> {
     let settings = &run.settings.evaluate;
@@ -51,12 +51,13 @@ fn within(
         let predicted = predicted.take(places);
         let scorer = Scorer::new(&design, &predicted);
         rows.extend(Metric::ALL.iter().map(|&metric| {
-            let Estimate { value, low, high } = Estimate::new(&confidence, metric, scorer.score(metric).ok());
+            let ScoreColumns { value, low, high } =
+                ScoreColumns::new(&confidence, metric, scorer.score(metric).ok());
             let (task, model, metric) = (main.task.task.clone(), main.name(model).into(), metric.name.into());
             Subgroup {
                 task,
                 model,
-                rows: design.units.distinct_rows,
+                rows: design.units.distinct_rows(),
                 metric,
                 value,
                 low,

@@ -9,14 +9,14 @@ use error::{Error, Result};
 use pipeline::Candidate;
 use rayon::prelude::*;
 use stats::metrics::{Metric, Units};
-use stats::selection::Contest;
+use stats::selection::{Contestant, Selection};
 
 use self::queries::{Queries, QueryValues};
 use crate::comparisons::{self, Procedure};
-use crate::metrics::ranking_metric;
+use crate::metrics::named_metric;
 use crate::out_of_fold::{OutOfFold, Reader};
 use crate::scores::{self, ModelScores, Scoreboard};
-use crate::verdict::{Judgement, Setting};
+use crate::verdict::{Context, Judgement};
 use crate::{Evaluator, Results, Run, Test, each_task, stress};
 
 /// What the 80:20 split is scored by.
@@ -40,7 +40,7 @@ fn evaluate_all(run: &Run, output: &Output, tasks: &[Task], models: &[Model]) ->
 
 /// Writes the task's run files and its scores by query, and returns its rows of the other files.
 fn evaluate(run: &Run, output: &Output, task: &Task, models: &[Model]) -> Result<Results> {
-    let (metric, alpha) = (ranking_metric(run)?, run.settings.evaluate.alpha);
+    let (metric, alpha) = (named_metric(run)?.unwrap_or(Metric::MAP), run.settings.evaluate.alpha);
     let (reader, queries) = (Reader::new(run, task, models)?, Queries::read(run, task)?);
     let read = |scheme: &str| {
         let set = reader.read(|fit| fit.variant == NONE && fit.scheme == scheme)?.pop();
@@ -56,29 +56,33 @@ fn evaluate(run: &Run, output: &Output, task: &Task, models: &[Model]) -> Result
 
     let units = Units::independent(queries.names().count());
     let board = scoreboard(&main, &values, &units, Metric::OF_QUERIES);
-    let contest = Contest::new(&units, metric, None, run.seed().child("verdict"));
-    let enter = |values: &QueryValues| contest.enter(units.mean(values.of(metric)), None);
-    let entries: Vec<_> = values.iter().map(|values| values.as_ref().map(enter)).collect();
-    let judgement = Judgement::new(&board, &entries, &contest, metric, alpha)?;
-    let setting = Setting {
-        new_units: "new queries",
-        guessing: "a random order",
-        baseline_may_be_low: false,
-        permutations: None,
-    };
+    let seed = run.seed().child("verdict");
+    let selection = Selection { units: &units, metric, criterion: None, association: None, alpha, seed };
+    let enter = |values: &QueryValues| Contestant::new(units.mean(values.of(metric)), None, None);
+    let contestants: Vec<_> = values.iter().map(|values| values.as_ref().map(enter)).collect();
+    let judgement = Judgement::new(&board, selection, &contestants)?;
 
     let named = |(model, values): (usize, &Option<QueryValues>)| {
         Some((main.name(model).to_owned(), values.as_ref()?.of(metric).to_vec()))
     };
     let by_query = values.iter().enumerate().filter_map(named).collect();
+    let comparisons = comparisons::by_query(run, task, &by_query, metric);
+    let context = Context {
+        new_units: "new queries",
+        units: "queries",
+        guessing: "a random order",
+        margin: run.settings.evaluate.rope,
+        tests: &comparisons,
+        ..Context::default()
+    };
     let score_damaged =
         |set: &OutOfFold| scoreboard(set, &queries.values(set), &units, &[metric]).records(alpha);
     Ok(Results {
-        verdicts: vec![judgement.record(&[], setting)],
+        verdicts: vec![judgement.record(&context)],
         leaderboard: judgement.leaderboard(),
         scores: board.records(alpha),
         schemes: scores::of_scheme(&read(Candidate::EIGHTY_TWENTY)?, ACCURACIES, alpha),
-        comparisons: comparisons::by_query(run, task, &by_query, metric),
+        comparisons,
         stress: stress::curves(&reader, &task.task, score_damaged)?,
         diagnoses: stress::diagnoses(run, task)?,
         ..Results::default()

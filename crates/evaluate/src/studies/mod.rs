@@ -10,7 +10,7 @@ use pipeline::BestOf;
 use rayon::prelude::*;
 
 use self::flattened::Flattened;
-use crate::metrics::ranking_metric;
+use crate::metrics::common_metric;
 use crate::{Results, Run};
 
 /// Adds the studies' rows to each task's results, and returns the papers' figures beside the run's own.
@@ -19,7 +19,8 @@ pub(crate) fn add_to(run: &Run, tasks: &[Task], results: &mut [Results]) -> Resu
     for ((task, results), tests) in tasks.iter().zip(&mut *results).zip(&flattened) {
         results.comparisons.extend(tests.iter().map(|test| test.comparison(task)));
         if results.schemes.iter().any(|score| score.scheme == BestOf::SCHEME) {
-            results.schemes.extend(best_of::scores(run, task, ranking_metric(run)?)?);
+            let metric = common_metric(run, &results.verdicts)?;
+            results.schemes.extend(best_of::scores(run, task, metric)?);
         }
     }
     published::compare(run, tasks, results, &flattened)

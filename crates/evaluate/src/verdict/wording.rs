@@ -2,118 +2,219 @@
 
 use stats::metrics::Metric;
 
-use super::{Permutations, Setting};
+use super::facts::{Context, External, Facts, Permutations, Rival, Undecided};
 
-/// All that the sentences say.
-#[derive(Clone, Copy)]
-pub(crate) struct Facts<'a> {
-    pub metric: Metric,
-    pub best: &'a str,
-    pub estimate: Figure,
-    pub best_is_baseline: bool,
-    pub setting: Setting,
-    pub chance: Option<f64>,
-    pub beats_chance: bool,
-    /// The other models that have a score, and those of them that tie with the best.
-    pub rivals: usize,
-    pub tied: usize,
-    pub simplest: &'a str,
-    /// The models that have no score.
-    pub unranked: usize,
-    /// A model and its AUC, where that shows a signal which the metric misses.
-    pub ranks_well: Option<(&'a str, f64)>,
-    pub external: Option<Figure>,
+/// More tied models than this are counted, not named.
+const MAX_NAMED: usize = 3;
+
+/// The whole verdict.
+pub(super) fn text(facts: &Facts, context: &Context) -> String {
+    let mut sentences = vec![lead(facts), expectation(facts, context)];
+    sentences.extend(context.addenda.iter().cloned());
+    let optional = [
+        context.external.as_ref().map(|external| on_external_table(facts, external)),
+        ties(facts),
+        facts.dissent.map(|(test, model)| dissent(test, model)),
+        facts.best_single.map(|single| best_single(facts, single)),
+        facts.simpler.map(|simpler| simpler_model(facts.metric, simpler)),
+        facts.undecided.map(|undecided| more_data(facts.metric, undecided, context.units)),
+        facts.ranks_well.map(|(model, auc)| ranks_well(facts.metric, model, auc)),
+        context.rare_class.map(|(class, share)| metric_choice(facts.metric, class, share)),
+        context.permutations.map(|test| shuffles(facts, test)),
+        (facts.unranked > 0).then(|| {
+            format!("{} no score; the leaderboard says why.", models(facts.unranked, "has", "have"))
+        }),
+    ];
+    sentences.extend(optional.into_iter().flatten());
+    sentences.join(" ")
 }
 
-#[derive(Clone, Copy)]
-pub(crate) struct Figure {
-    pub value: f64,
-    pub interval: Option<[f64; 2]>,
-}
-
-impl Facts<'_> {
-    pub fn text(&self) -> String {
-        let external = |score| format!("On the external table it scores {}.", self.figure(score));
-        let ranks_well = |(model, auc): (&str, f64)| {
-            format!(
-                "Yet {model} ranks the rows better than chance, with an AUC of {auc:.3}. Ranking by {} can \
-                 miss that, above all where a class is rare; try --metric auc or --metric average-precision.",
-                self.metric.label
-            )
-        };
-        let sentences = [
-            Some(self.lead()),
-            Some(self.expectation()),
-            self.external.map(external),
-            self.ties(),
-            self.ranks_well.map(ranks_well),
-            self.setting.permutations.map(shuffles),
-            (self.unranked > 0).then(|| {
-                format!("{} no score; the leaderboard says why.", models(self.unranked, "has", "have"))
-            }),
-        ];
-        sentences.into_iter().flatten().collect::<Vec<_>>().join(" ")
+fn lead(facts: &Facts) -> String {
+    let winner = facts.winner;
+    let by = facts.criterion.map_or_else(String::new, |criterion| format!(" by {}", criterion.label));
+    if facts.winner_is_baseline {
+        format!("No model is shown to do better than guessing ({winner}).")
+    } else if facts.beats_chance {
+        format!("{winner} leads{by}.")
+    } else {
+        format!("{winner} leads{by}, but its {} is not reliably better than guessing.", facts.metric.label)
     }
+}
 
-    fn lead(&self) -> String {
-        match self.best {
-            best if self.best_is_baseline => format!("No model does better than always guessing ({best})."),
-            best if self.beats_chance => format!("{best} leads."),
-            best => format!("{best} leads, but is not reliably better than guessing."),
+fn expectation(facts: &Facts, context: &Context) -> String {
+    let Facts { metric, estimate, .. } = *facts;
+    let named = if metric == Metric::ACCURACY && facts.criterion.is_none() {
+        String::new()
+    } else {
+        format!("{} of ", metric.label)
+    };
+    let mut text = format!(
+        "Expect {named}{} on {}",
+        figure(metric, estimate.value, estimate.interval),
+        context.new_units
+    );
+    if let Some(chance) = facts.chance.filter(|_| !facts.winner_is_baseline) {
+        text += &format!("; {} gives {}", context.guessing, number(metric, chance, "%"));
+        if context.baseline_may_be_low {
+            text +=
+                ", which may be too low, since each fold here takes rows of only one class out of training";
+        } else if facts.beats_chance
+            && estimate.interval.is_some_and(|[low, high]| (low..=high).contains(&chance))
+        {
+            text += &format!(", and is reliably behind on the same {}", context.units);
         }
     }
+    if estimate.interval.is_none() {
+        text +=
+            &format!(". Too few {} were tested to give an interval, or to compare the models", context.units);
+    }
+    text + "."
+}
 
-    fn expectation(&self) -> String {
-        let metric = if self.metric == Metric::ACCURACY {
-            String::new()
-        } else {
-            format!("{} of ", self.metric.label)
-        };
-        let Setting { new_units: rows, guessing, baseline_may_be_low, .. } = self.setting;
-        let mut sentence = format!("Expect {metric}{} on {rows}", self.figure(self.estimate));
-        if let Some(chance) = self.chance.filter(|_| !self.best_is_baseline) {
-            sentence += &format!("; {guessing} gives {}", self.number(chance, "%"));
-            if baseline_may_be_low {
-                sentence += ", which may be too low, since each fold here takes rows of only one class out of training";
+fn on_external_table(facts: &Facts, external: &External) -> String {
+    let metric = facts.metric;
+    let interval = external.score.low.zip(external.score.high).map(Into::into);
+    let mut text = match external.score.value {
+        Some(value) => format!("On the external table it scores {}", figure(metric, value, interval)),
+        None => format!("On the external table it has no {}", metric.label),
+    };
+    if let Some((value, [low, high])) = external.score.value.zip(facts.estimate.interval)
+        && !(low..=high).contains(&value)
+    {
+        let side = if value < low { "below" } else { "above" };
+        text += &format!(", which is outside that interval, {side} it");
+        text += match interval {
+            Some([own_low, own_high]) if own_high < low || own_low > high => {
+                ": on rows like that table's, go by this score"
             }
-        }
-        sentence + "."
+            _ => ", though the external table is small enough for that to be chance",
+        };
     }
-
-    fn ties(&self) -> Option<String> {
-        let apart = format!("{} be told apart from it", models(self.tied, "cannot", "cannot"));
-        Some(match self.tied {
-            _ if self.rivals == 0 => return None,
-            0 => "Every other model is reliably worse.".into(),
-            _ if self.simplest == self.best => format!("{apart}; none is simpler."),
-            1 => format!("{apart}: {}, which is simpler.", self.simplest),
-            _ => format!("{apart}; the simplest is {}.", self.simplest),
-        })
+    if external.score.value.is_some() && interval.is_none() {
+        text += "; that table has too few rows or subjects to give an interval";
     }
-
-    fn figure(&self, figure: Figure) -> String {
-        let value = self.number(figure.value, "%");
-        match figure.interval {
-            Some([low, high]) => format!("{value} ({} to {})", self.number(low, ""), self.number(high, "")),
-            None => value,
-        }
+    if !external.absent_classes.is_empty() {
+        let classes: Vec<_> = external.absent_classes.iter().map(|class| format!("`{class}`")).collect();
+        text += &format!(
+            ". The external table has no rows of class {}, so its scores are not comparable",
+            listed(&classes)
+        );
     }
-
-    fn number(&self, value: f64, sign: &str) -> String {
-        if self.metric.percent { format!("{:.1}{sign}", 100.0 * value) } else { format!("{value:.3}") }
-    }
+    text + "."
 }
 
-fn shuffles(test: Permutations) -> String {
+fn ties(facts: &Facts) -> Option<String> {
+    facts.estimate.interval?;
+    let by = if facts.criterion.is_some() { format!(" in {}", facts.metric.label) } else { String::new() };
+    Some(match facts.tied.len() {
+        _ if facts.rivals == 0 => return None,
+        0 => format!("Every other model is reliably worse{by}."),
+        1..=MAX_NAMED => format!("It cannot be told apart{by} from {}.", listed(&facts.tied)),
+        count => format!("{} be told apart from it{by}.", models(count, "cannot", "cannot")),
+    })
+}
+
+fn dissent(test: &str, model: &str) -> String {
+    format!(
+        "The test `{test}` does set {model} apart from it, but answers a narrower question: it is about these two \
+         alone, as if neither had been picked by its score."
+    )
+}
+
+fn best_single(facts: &Facts, Rival { name, gap }: Rival) -> String {
+    let [low, high] = gap.interval().map(|end| signed_number(facts.metric, -facts.metric.signed(end)));
+    let difference = signed_number(facts.metric, -facts.metric.signed(gap.value));
+    let unit = if facts.metric.percent { " points" } else { "" };
+    format!("The best single model is {name}, at {difference}{unit} ({low} to {high}).")
+}
+
+fn simpler_model(metric: Metric, Rival { name, gap }: Rival) -> String {
+    format!("{name} is simpler, and at most {} worse.", amount(metric, gap.interval()[1].max(0.0)))
+}
+
+fn more_data(metric: Metric, Undecided { rival, gap, units_needed }: Undecided, units: &str) -> String {
+    let rival = rival.unwrap_or("guessing");
+    format!(
+        "About {} {units} would show a true gap of {} to {rival}.",
+        with_commas(units_needed),
+        amount(metric, gap)
+    )
+}
+
+fn ranks_well(metric: Metric, model: &str, auc: f64) -> String {
+    format!(
+        "{model} does put the rows in a better order than chance, with an AUC of {auc:.3}, which {} does not \
+         measure; --metric auc ranks by that.",
+        metric.label
+    )
+}
+
+fn metric_choice(metric: Metric, class: &str, share: f64) -> String {
+    format!(
+        "The metric is {} because class `{class}` is rare, with {} of the rows (--metric accuracy changes that).",
+        metric.label,
+        percent(share)
+    )
+}
+
+fn shuffles(facts: &Facts, test: Permutations) -> String {
     let (Permutations { shuffles, as_good, .. }, Some(p)) = (test, test.p()) else {
         return "Shuffled labels give no p-value here: the classes differ in their rows for each subject, so \
                 shuffling changes what guessing scores; --metric balanced-accuracy or auc avoids that."
             .into();
     };
     let decimals = 3.max(shuffles.ilog10() as usize + 1);
+    let disagreement = match (facts.beats_chance, p <= facts.alpha) {
+        (false, true) => ", so there is some signal, though too little to beat guessing reliably",
+        (true, false) if as_good == 0 => "; more shuffles are needed for a smaller p",
+        (true, false) => {
+            "; that test has only the first repeat to go by, so take the lead over guessing as slight"
+        }
+        _ => "",
+    };
     format!(
-        "With shuffled labels the whole search did as well in {as_good} of {shuffles} tries (p = {p:.decimals$})."
+        "With shuffled labels the whole search did as well in {as_good} of {shuffles} tries (p = {p:.decimals$}){disagreement}."
     )
+}
+
+/// A score with its interval: "96.8% (94.1 to 98.7)".
+pub(crate) fn figure(metric: Metric, value: f64, interval: Option<[f64; 2]>) -> String {
+    let value = number(metric, value, "%");
+    match interval {
+        Some([low, high]) => format!("{value} ({} to {})", number(metric, low, ""), number(metric, high, "")),
+        None => value,
+    }
+}
+
+fn number(metric: Metric, value: f64, sign: &str) -> String {
+    if metric.percent { format!("{:.1}{sign}", 100.0 * value) } else { format!("{value:.3}") }
+}
+
+fn signed_number(metric: Metric, value: f64) -> String {
+    format!("{}{}", if value < 0.0 { "−" } else { "+" }, number(metric, value.abs(), ""))
+}
+
+/// The size of a difference: "1.2 points", or "0.012 in AUC".
+fn amount(metric: Metric, size: f64) -> String {
+    if metric.percent { number(metric, size, " points") } else { format!("{size:.3} in {}", metric.label) }
+}
+
+/// "a, b or c". A long list ends in how many more there are.
+fn listed(items: &[impl AsRef<str>]) -> String {
+    let mut names: Vec<_> = items.iter().take(MAX_NAMED).map(|item| item.as_ref().to_owned()).collect();
+    names.extend((items.len() > MAX_NAMED).then(|| format!("{} more", count(items.len() - MAX_NAMED))));
+    match names.split_last() {
+        Some((last, rest)) if !rest.is_empty() => format!("{} or {last}", rest.join(", ")),
+        _ => names.concat(),
+    }
+}
+
+fn with_commas(number: usize) -> String {
+    if number < 1000 {
+        number.to_string()
+    } else {
+        format!("{},{:03}", with_commas(number / 1000), number % 1000)
+    }
 }
 
 /// The start of a sentence: "One model has", "Seven models have".
@@ -136,58 +237,77 @@ pub(crate) fn percent(value: f64) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use stats::selection::{Estimate, Gap};
 
-    const CLEAR: Facts = Facts {
-        metric: Metric::ACCURACY,
-        best: "svm-gaussian-medium",
-        estimate: Figure { value: 0.968, interval: Some([0.941, 0.987]) },
-        best_is_baseline: false,
-        setting: Setting {
-            new_units: "new rows",
-            guessing: "always guessing",
-            baseline_may_be_low: false,
-            permutations: None,
-        },
-        chance: Some(0.627),
-        beats_chance: true,
-        rivals: 25,
-        tied: 7,
-        simplest: "logistic",
-        unranked: 0,
-        ranks_well: None,
-        external: None,
-    };
+    use super::*;
+    use crate::scores::ScoreColumns;
+
+    fn clear() -> Facts<'static> {
+        Facts {
+            metric: Metric::ACCURACY,
+            criterion: None,
+            alpha: 0.05,
+            winner: "svm",
+            winner_is_baseline: false,
+            estimate: Estimate {
+                value: 0.968,
+                interval: Some([0.941, 0.987]),
+                optimism: 0.0,
+                size_gain: 0.0,
+            },
+            chance: Some(0.627),
+            beats_chance: true,
+            rivals: 25,
+            tied: vec!["knn", "logistic"],
+            simpler: None,
+            best_single: None,
+            undecided: None,
+            dissent: None,
+            unranked: 0,
+            ranks_well: None,
+        }
+    }
+
+    fn rows() -> Context<'static> {
+        Context { new_units: "new rows", units: "rows", guessing: "always guessing", ..Context::default() }
+    }
 
     #[test]
-    fn a_clear_result_takes_three_sentences() {
+    fn advice_comes_with_its_price() {
+        let simpler =
+            Some(Rival { name: "logistic", gap: Gap { value: 0.002, error: 0.003, critical: 2.0 } });
+        let undecided = Some(Undecided { rival: Some("knn"), gap: 0.012, units_needed: 5400 });
         assert_eq!(
-            CLEAR.text(),
-            "svm-gaussian-medium leads. Expect 96.8% (94.1 to 98.7) on new rows; always guessing gives 62.7%. \
-             Seven models cannot be told apart from it; the simplest is logistic."
+            text(&Facts { simpler, undecided, ..clear() }, &rows()),
+            "svm leads. Expect 96.8% (94.1 to 98.7) on new rows; always guessing gives 62.7%. It cannot be told apart \
+             from knn or logistic. logistic is simpler, and at most 0.8 points worse. About 5,400 rows would show a \
+             true gap of 1.2 points to knn."
         );
     }
 
     #[test]
-    fn a_signal_that_accuracy_hides_names_the_flag() {
-        let text = Facts { beats_chance: false, ranks_well: Some(("logistic", 0.81)), ..CLEAR }.text();
-        assert!(text.contains("not reliably better than guessing"), "{text}");
-        assert!(text.contains("AUC of 0.810") && text.contains("--metric auc"), "{text}");
+    fn an_external_score_is_set_against_the_interval() {
+        let with = |value, low, high, absent_classes| {
+            let score = ScoreColumns { value: Some(value), low, high };
+            text(&clear(), &Context { external: Some(External { score, absent_classes }), ..rows() })
+        };
+        assert!(with(0.95, Some(0.9), Some(0.98), vec![]).contains("scores 95.0% (90.0 to 98.0). It"));
+        assert!(
+            with(0.8, Some(0.75), Some(0.85), vec![])
+                .contains("outside that interval, below it: on rows like")
+        );
+        assert!(with(0.9, Some(0.7), Some(0.97), vec![]).contains("to be chance"));
+        let lone = with(0.95, None, None, vec!["rare"]);
+        assert!(lone.contains("too few rows") && lone.contains("no rows of class `rare`"), "{lone}");
     }
 
     #[test]
-    fn other_metrics_are_named_and_the_external_table_and_shuffles_are_reported() {
-        let external = Some(Figure { value: 0.9, interval: Some([0.85, 0.93]) });
-        let permutations = Some(Permutations { shuffles: 99, as_good: 0, is_fair: true });
-        let text = Facts {
-            metric: Metric::AUC,
-            external,
-            setting: Setting { permutations, ..CLEAR.setting },
-            ..CLEAR
-        }
-        .text();
-        assert!(text.contains("Expect AUC of 0.968 (0.941 to 0.987)"), "{text}");
-        assert!(text.contains("On the external table it scores 0.900 (0.850 to 0.930)."), "{text}");
-        assert!(text.contains("0 of 99 tries (p = 0.010)"), "{text}");
+    fn without_an_interval_nothing_is_said_of_ties() {
+        let text =
+            text(&Facts { estimate: Estimate { interval: None, ..clear().estimate }, ..clear() }, &rows());
+        assert!(
+            text.ends_with("Too few rows were tested to give an interval, or to compare the models."),
+            "{text}"
+        );
     }
 }

@@ -18,17 +18,17 @@ fn with_external(case: Case, external: Case) -> Case {
 
 #[test]
 fn smaller_tables_get_more_repeats() {
-    for (rows, repeats) in [(300, 10), (301, 5), (1000, 5), (2500, 2), (2501, 1)] {
+    for (rows, repeats) in [(300, 25), (500, 15), (1000, 7), (2500, 2), (2501, 1)] {
         assert_eq!(Case::plain(rows).run().scheme(MAIN).len(), 5 * repeats, "{rows} rows");
     }
-    assert_eq!(Case::plain(40).run().task.design, "stratified 5-fold cross-validation, repeated 10 times");
+    assert_eq!(Case::plain(40).run().task.design, "stratified 5-fold cross-validation, repeated 25 times");
 }
 
 #[test]
 fn the_subject_governs_every_split_of_every_scheme() {
     type Change = fn(&mut Case);
     let designs: [(Change, usize); 4] = [
-        (|_| {}, 50),
+        (|_| {}, 125),
         (|case| case.pipeline.splits.shuffle = false, 5),
         (|case| case.pipeline.splits.holdout = Some(0.2), 10),
         (|case| case.pipeline.splits.leave_one_group_out = true, 20),

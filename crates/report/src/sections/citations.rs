@@ -43,6 +43,8 @@ works! {
         machine. Annals of Statistics 29(5), 1189–1232.";
     HOLM = "Holm 1979", "Holm S (1979). A simple sequentially rejective multiple test procedure. Scandinavian \
         Journal of Statistics 6(2), 65–70.";
+    HSU = "Hsu 1984", "Hsu JC (1984). Constrained simultaneous confidence intervals for multiple comparisons with \
+        the best. Annals of Statistics 12(3), 1136–1144.";
     KORN = "Korn and Graubard 1998", "Korn EL, Graubard BI (1998). Confidence intervals for proportions with \
         small expected number of positive counts estimated from survey data. Survey Methodology 24(2), 193–201.";
     MANN = "Mann and Whitney 1947", "Mann HB, Whitney DR (1947). On a test of whether one of two random \

@@ -22,7 +22,15 @@ pub fn section(task: &TaskResults) -> Result<Section> {
         .column("Model", |row| Cell::from(&*row.model).toned(Tone::Strong, row.rank == Some(1)))
         .column(&capitalised(label), |row| Cell::number(row.value, style))
         .column(&results.interval(), |row| Cell::interval(row.value, row.low, row.high, style))
+        .column_under("Behind the leader", "Gap", |row| gap(row).map(|[gap, ..]| Cell::number(gap, style)))
+        .column_under("Behind the leader", &results.interval(), |row| {
+            gap(row).map(|[gap, low, high]| Cell::interval(Some(gap), Some(low), Some(high), style))
+        })
         .column("Standing", |row| standing(task, row));
+    if let Some(criterion) = task.criterion() {
+        let style = results.style(criterion);
+        table = table.column(&results.heading(criterion), |row| Cell::number(row.criterion_value, style));
+    }
     for metric in beside(task) {
         let scores: Vec<_> = scores.iter().filter(|score| score.metric == metric).collect();
         let value = |row: &Standing| scores.iter().find(|score| score.model == row.model)?.value;
@@ -36,6 +44,11 @@ pub fn section(task: &TaskResults) -> Result<Section> {
         section.add(every_metric(task, &standings, &scores));
     }
     Ok(section)
+}
+
+/// How far a model is behind the leader, and the ends of that gap's interval. The leader has none.
+pub fn gap(row: &Standing) -> Option<[f64; 3]> {
+    (row.rank != Some(1)).then_some([row.gap?, row.gap_low?, row.gap_high?])
 }
 
 /// The metrics that stand beside the one that ranks.
@@ -52,7 +65,7 @@ fn beside(task: &TaskResults) -> Vec<&'static str> {
 pub fn standing(task: &TaskResults, row: &Standing) -> String {
     let place = match task.verdict {
         Some(verdict) if verdict.best == row.model => Some("leads"),
-        Some(verdict) if verdict.simplest == row.model => Some("tied, simplest"),
+        Some(verdict) if verdict.simplest == row.model => Some("tied, simpler"),
         _ if row.tied => Some("tied"),
         _ => row.is_baseline().then_some("baseline"),
     };
@@ -61,8 +74,9 @@ pub fn standing(task: &TaskResults, row: &Standing) -> String {
 }
 
 fn notes(standings: &[Standing]) -> Vec<String> {
-    let reading = "Shaded rows, with a filled dot, cannot be told apart from the leader. Being picked flatters \
-                   the leader's score; the verdict's estimate corrects for that.";
+    let reading = "Shaded rows, with a filled dot, cannot be told apart from the leader. A gap is measured on the \
+                   same rows for both models, so its interval is narrower than those of the scores. Being picked \
+                   flatters the leader's score; the verdict's estimate corrects for that.";
     let reasons = standings.iter().filter_map(|row| Some((row.reason.as_ref()?, &row.model)));
     let explained = grouped(reasons, |row| row.0).into_iter().map(|(reason, rows)| {
         format!("{}: {}", listed(&rows.iter().map(|row| row.1).collect::<Vec<_>>()), stopped(reason))

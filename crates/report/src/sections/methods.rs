@@ -190,18 +190,29 @@ impl Methods<'_> {
                 match results.run.settings.kind {
                     TaskKind::Ranking => "which are taken as independent".into(),
                     TaskKind::Classification => format!(
-                        "and is widened wherever splits train on one another's test rows{}",
+                        "with the variance that arises where splits train on one another's test rows{} estimated from \
+                         the run",
                         self.cite(citations::BENGIO)
                     ),
                 }
             ),
             format!(
-                "A bootstrap of the held-out predictions over {units} corrected the leader's score for its having \
-                 been selected{}, tested it against the baseline, and gave a {confidence} confidence set for the \
-                 best model, whose members we call tied.",
-                self.cite(citations::TSAMARDINOS)
+                "One-sided multiple comparisons with the best{} gave a {confidence} confidence set for the best \
+                 model, whose members we call tied.",
+                self.cite(citations::HSU)
             ),
         ];
+        let criteria = distinct(results.verdicts.iter().filter_map(|verdict| verdict.criterion.as_deref()));
+        if !criteria.is_empty() {
+            let criteria: Vec<_> = criteria.into_iter().map(|criterion| results.label(criterion)).collect();
+            sentences.push(format!("The winner is the tied model with the best {}.", listed(&criteria)));
+        }
+        let is_extrapolated = results.verdicts.iter().any(|verdict| verdict.size_gain.is_some_and(|gain| gain > 0.0));
+        sentences.push(format!(
+            "The winner was tested against the baseline, and its score was corrected for its having been selected{}{}.",
+            self.cite(citations::TSAMARDINOS),
+            if is_extrapolated { " and extrapolated along a learning curve from the folds' training rows to all rows" } else { "" }
+        ));
         if results.verdicts.iter().any(|verdict| verdict.permutation_p.is_some()) {
             let (shuffles, source) =
                 (counted(settings.permutations, "permutation"), self.cite(citations::OJALA));

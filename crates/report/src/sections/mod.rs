@@ -21,7 +21,7 @@ mod tuning;
 mod verdict;
 
 use error::Result;
-pub use leaderboard::standing;
+pub use leaderboard::{gap, standing};
 pub use overview::name as task_name;
 use pipeline::TaskKind;
 pub use sweep::{check as check_sweep, points as sweep_points};

@@ -25,8 +25,10 @@ fn tiles(task: &TaskResults, verdict: &Verdict) -> Vec<Tile> {
     let score = |value: Option<f64>| value.map_or("unknown".into(), |value| style.show(value));
     let tile = |label: &str, value: String, detail: String| Tile { label: label.into(), value, detail };
     let interval = verdict.low.zip(verdict.high).map(|(low, high)| style.range(low, high));
+    let criterion = verdict.criterion.as_ref().unwrap_or(&verdict.metric);
+    let simpler = (verdict.simplest != verdict.best).then(|| format!("simpler and as good: {}", verdict.simplest));
     vec![
-        tile("Leading model", verdict.best.clone(), format!("by {label}")),
+        tile("Leading model", verdict.best.clone(), format!("by {}", task.results.label(criterion))),
         tile(
             &format!("{} on new {}", capitalised(label), task.results.words.units),
             score(verdict.estimate),
@@ -43,7 +45,7 @@ fn tiles(task: &TaskResults, verdict: &Verdict) -> Vec<Tile> {
             rivals => tile(
                 "Tied with the leader",
                 counted(rivals, "model"),
-                format!("simplest: {}", verdict.simplest),
+                simpler.unwrap_or_default(),
             ),
         },
     ]

@@ -78,10 +78,15 @@ impl Design {
     ) -> Self {
         assert_eq!(truth.len(), rows.len(), "each prediction has a row and a true class");
         folds.retain(|fold| !fold.range.is_empty());
-        let mut units = Units::new(&rows, subjects.as_deref());
-        units.are_pure = mostly_pure(&units.of_prediction, units.count(), &truth);
-        units.train_one_another = folds.len() > 1;
+        let repeat_ends =
+            folds.chunk_by(|a, b| a.repeat == b.repeat).map(|repeat| span(repeat).end).collect();
+        let mut units = Units::new(&rows, subjects.as_deref(), repeat_ends);
         let class_sizes = count(&truth, classes);
+        units.are_pure = subjects.is_none() || are_pure(&units, &truth, &class_sizes);
+        if folds.len() > 1 {
+            let rows_in_a_fold = truth.len() as f64 / folds.len() as f64;
+            units.train_to_test = units.distinct_rows() as f64 / rows_in_a_fold - 1.0;
+        }
         let meets_rest = meets_rest(&truth, &class_sizes, &folds);
         Self { classes, positive, truth, rows, folds, units, class_sizes, meets_rest }
     }
@@ -161,13 +166,18 @@ fn count(labels: &[u32], classes: usize) -> Vec<usize> {
     counts
 }
 
-fn mostly_pure(units: &[u32], unit_count: usize, truth: &[u32]) -> bool {
-    let mut first_class = vec![None; unit_count];
-    let mut is_mixed = vec![false; unit_count];
-    for (&unit, &class) in units.iter().zip(truth) {
-        is_mixed[unit as usize] |= *first_class[unit as usize].get_or_insert(class) != class;
-    }
-    2 * is_mixed.iter().filter(|&&mixed| mixed).count() <= unit_count
+/// Whether knowing a row's unit removes at least half of the Gini impurity of the classes.
+fn are_pure(units: &Units, truth: &[u32], class_sizes: &[usize]) -> bool {
+    let mut cells: Vec<(u32, u32)> = units.of_prediction.iter().copied().zip(truth.iter().copied()).collect();
+    cells.sort_unstable();
+    let total = truth.len() as f64;
+    let share_of_its_unit =
+        |cell: &[(u32, u32)]| cell.len() as f64 / f64::from(units.sizes[cell[0].0 as usize]);
+    let agreeing: f64 =
+        cells.chunk_by(|a, b| a == b).map(|cell| cell.len() as f64 * share_of_its_unit(cell)).sum();
+    let within_units = 1.0 - agreeing / total;
+    let overall = 1.0 - class_sizes.iter().map(|&size| (size as f64 / total).powi(2)).sum::<f64>();
+    2.0 * within_units <= overall
 }
 
 /// A class meets the rest if at least half the rows of the rarer side share a fold with the other side.

@@ -203,6 +203,22 @@ impl Metric {
         if self.higher_is_better { value } else { -value }
     }
 
+    /// The metric that suits a table with this many rows in each class: accuracy, unless a class is rare. Then
+    /// always guessing scores about as well as any model, so it is the AUC.
+    pub fn default_for(class_sizes: &[usize]) -> Self {
+        if rare_class(class_sizes).is_some() { Self::AUC } else { Self::ACCURACY }
+    }
+
+    /// The best value that it can take.
+    pub fn perfect(self) -> f64 {
+        self.range[usize::from(self.higher_is_better)]
+    }
+
+    /// Whether it is a share of rows, or of pairs of rows, and so varies about as a binomial proportion does.
+    fn is_share_of_rows(self) -> bool {
+        self.range == [0.0, 1.0] && !matches!(self.formula, Formula::OfQuery(_))
+    }
+
     /// Whether it needs probabilities, and so has no value for margins.
     pub fn needs_probabilities(self) -> bool {
         matches!(self.formula, Formula::Loss(_))
@@ -223,4 +239,13 @@ impl PartialEq for Metric {
     fn eq(&self, other: &Self) -> bool {
         self.name == other.name
     }
+}
+
+/// The rarest class, if it has under 40% of an equal share of the rows: of two classes, under a fifth. Among more
+/// classes, one with fewer than ten rows is too small to be measured, and does not count.
+pub fn rare_class(class_sizes: &[usize]) -> Option<usize> {
+    let (classes, rows) = (class_sizes.len(), class_sizes.iter().sum::<usize>());
+    let counts = |&class: &usize| class_sizes[class] >= if classes == 2 { 1 } else { 10 };
+    let rarest = (0..classes).filter(counts).min_by_key(|&class| class_sizes[class])?;
+    (5 * classes * class_sizes[rarest] < 2 * rows).then_some(rarest)
 }

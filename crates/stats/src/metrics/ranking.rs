@@ -38,9 +38,14 @@ pub(super) fn auc(
     };
     let auc = rankings.iter().zip(&placements).map(won).sum::<f64>() / pairs;
     for (ranking, mut effects) in rankings.iter().zip(placements) {
+        // A pair has two rows, so a fold's departure from the overall AUC shows in the placements twice. Where
+        // units hold both classes, both rows are often of one unit, and it must count once.
+        let own_pairs = ranking.positives * ranking.negatives;
+        let is_counted_once = !design.units.are_pure && own_pairs > 0.0;
+        let centre = if is_counted_once { auc.midpoint(won((ranking, &effects)) / own_pairs) } else { auc };
         for [negative, positive] in &mut effects {
-            *negative = (*negative - auc * ranking.positives) / pairs;
-            *positive = (*positive - auc * ranking.negatives) / pairs;
+            *negative = (*negative - centre * ranking.positives) / pairs;
+            *positive = (*positive - centre * ranking.negatives) / pairs;
         }
         ranking.spread(&effects, influence);
     }

@@ -11,8 +11,6 @@ pub struct Scorer<'a> {
     design: &'a Design,
     predicted: &'a Predicted,
     confusion: Confusion,
-    /// Where units have several predictions: each unit's cells of the confusion matrix.
-    tallies: OnceLock<Vec<Tally>>,
     auc: OnceLock<Result<Ranked, Undefined>>,
     average_precision: OnceLock<Result<Ranked, Undefined>>,
 }
@@ -23,14 +21,6 @@ struct Ranked {
     by_class: Vec<Option<f64>>,
 }
 
-/// How often a unit's rows of one class were given one label.
-struct Tally {
-    unit: u32,
-    truth: u32,
-    predicted: u32,
-    count: u32,
-}
-
 impl<'a> Scorer<'a> {
     /// Counts a model's confusion matrix. The rest of the work waits until a metric needs it.
     pub fn new(design: &'a Design, predicted: &'a Predicted) -> Self {
@@ -39,7 +29,6 @@ impl<'a> Scorer<'a> {
             design,
             predicted,
             confusion: Confusion::new(design.classes, &design.truth, &predicted.labels),
-            tallies: OnceLock::new(),
             auc: OnceLock::new(),
             average_precision: OnceLock::new(),
         }
@@ -115,31 +104,10 @@ impl<'a> Scorer<'a> {
         self.confusion.margins.gradient(|margins| Ok(self.counted(metric, margins)?.0))
     }
 
+    /// Each prediction's influence on a metric of the confusion matrix.
     fn count_influences(&self, gradient: &Gradient) -> Vec<f64> {
-        let mut influences = vec![0.0; self.design.units.count()];
-        for tally in self.tallies.get_or_init(|| self.tally()) {
-            let influence = gradient.influence(tally.truth as usize, tally.predicted as usize);
-            influences[tally.unit as usize] += f64::from(tally.count) * influence;
-        }
-        influences
-    }
-
-    /// Most repeats of a row agree, so each prediction joins its unit's latest tally where it can.
-    fn tally(&self) -> Vec<Tally> {
-        let mut tallies: Vec<Tally> = Vec::with_capacity(self.design.units.count());
-        let mut latest = vec![usize::MAX; self.design.units.count()];
-        for ((&unit, &truth), &predicted) in
-            self.design.units.of_prediction.iter().zip(&self.design.truth).zip(&self.predicted.labels)
-        {
-            match tallies.get_mut(latest[unit as usize]) {
-                Some(tally) if (tally.truth, tally.predicted) == (truth, predicted) => tally.count += 1,
-                _ => {
-                    latest[unit as usize] = tallies.len();
-                    tallies.push(Tally { unit, truth, predicted, count: 1 });
-                }
-            }
-        }
-        tallies
+        let cells = self.design.truth.iter().zip(&self.predicted.labels);
+        cells.map(|(&truth, &predicted)| gradient.influence(truth as usize, predicted as usize)).collect()
     }
 
     fn ranked(&self, metric: Metric) -> Result<&Ranked, Undefined> {
@@ -165,7 +133,7 @@ impl<'a> Scorer<'a> {
         }
         let count = classes.len() as f64;
         let value = by_class.iter().flatten().sum::<f64>() / count;
-        let influences = design.units.sums(influences.into_iter().map(|influence| influence / count));
+        influences.iter_mut().for_each(|influence| *influence /= count);
         // It rests on every class alike, as balanced accuracy does.
         let sizes = design.class_sizes.iter().filter(|&&size| size > 0);
         let support = sizes.clone().count().pow(2) as f64 / sizes.map(|&size| 1.0 / size as f64).sum::<f64>();

@@ -1,172 +1,197 @@
-//! Choosing among models on the same predictions that score them: which one leads, what it will score on
-//! new rows, which others tie with it, and whether it beats guessing.
+//! Choosing among models on the same predictions that score them: which one wins, which others could be the
+//! best, whether it beats guessing, and what it will score on new rows.
 //!
-//! All four answers come from one bootstrap over units, applied to each unit's influence on the metric,
-//! with the deviations widened to the variance of a cross-validated score.
+//! Each unit's influence on each model's score gives the covariance of the scores. The rest is the theory of
+//! multiple comparisons with the best (Hsu 1984) for normal errors, with Student's t where units are few.
 
-mod bootstrap;
+mod contestant;
+mod covariance;
+mod differences;
+mod estimate;
 
-use bootstrap::Field;
-use rand::seq::SliceRandom;
+pub use contestant::Contestant;
+pub use estimate::{Estimate, LearningCurve};
 use seed::Seed;
 
+use self::differences::Differences;
 use crate::distribution::t_critical;
-use crate::metrics::{Confidence, Linearised, Metric, Score, Units};
+use crate::metrics::{Confidence, Metric, Units};
 
-/// More units than this are pooled at random. A sum of units is a unit too, and with this many a
-/// standard error is known to within 4%, which the degrees of freedom allow for.
-const MOST_BLOCKS: usize = 320;
+/// The normal quantile for a power of 80%.
+const POWER_QUANTILE: f64 = 0.8416;
 
-/// Widens the gap that sets two cross-validated models apart. Their difference has heavier tails than a
-/// normal one, and the largest of 300 pairs lies far out in them: without this, up to 8% of simulated
-/// tables lost one of 25 equally good models.
-const HEAVY_TAILS: f64 = 1.15;
-
-/// A comparison of models on one design, by one metric.
-pub struct Contest<'a> {
-    units: &'a Units,
+/// A comparison of models on one set of units.
+#[derive(Clone, Copy)]
+pub struct Selection<'a> {
+    /// What the scores are means over.
+    pub units: &'a Units,
+    /// The metric that is quoted, and by which models tie.
+    pub metric: Metric,
+    /// Another metric that chooses the winner among the models that tie.
+    pub criterion: Option<Metric>,
     /// A metric on which every kind of guessing has the same score, and that score. Unset where the baseline
     /// is a random guess, so that every guess is as good as that.
-    association: Option<(Metric, f64)>,
-    metric: Metric,
-    seed: Seed,
-    /// Each unit's block.
-    blocks: Vec<u32>,
-    /// Each block's share of the predictions.
-    shares: Vec<f64>,
+    pub association: Option<(Metric, f64)>,
+    /// The chance of each kind of error.
+    pub alpha: f64,
+    /// The seed of the simulated errors.
+    pub seed: Seed,
 }
 
-/// What a [`Contest`] keeps of one model.
-#[derive(Clone, Debug)]
-pub struct Entry {
-    /// Its score.
-    pub score: Score,
-    /// Each block's influence on the metric, signed so that more is better.
-    influences: Vec<f64>,
-    /// A metric on which every kind of guessing has the same score, and the model's score on it.
-    association: Option<Score>,
-}
-
-/// Models are named by their places among the entries.
+/// What a selection found. Models are named by their indices among the contestants.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Verdict {
-    /// From the best score to the worst. Equal scores keep the order of the entries.
+pub struct Choice {
+    /// The winner, then the others from the best to the worst. Equal scores keep the order of the contestants.
     pub order: Vec<usize>,
-    /// The leader's score on new rows, corrected for its having been selected.
-    pub estimate: f64,
-    /// The interval of the estimate.
-    pub interval: Option<[f64; 2]>,
-    /// Whether the leader is reliably better than guessing.
-    pub beats_chance: bool,
-    /// A confidence set for the best model, in order of score. It starts with the leader.
+    /// The models that could be the best, in that order. The best one is among them with probability 1 − alpha.
     pub tied: Vec<usize>,
+    /// Whether the winner is reliably better than guessing.
+    pub beats_chance: bool,
+    /// How far each model is behind the winner. Empty where there is only one unit.
+    pub gaps: Vec<Gap>,
+    /// How much each model's score would be flattered, had it been chosen among the models that tie. A baseline
+    /// learns nothing that could be lucky.
+    optimism: Vec<f64>,
 }
 
-impl<'a> Contest<'a> {
-    /// Starts a comparison.
-    pub fn new(units: &'a Units, metric: Metric, association: Option<(Metric, f64)>, seed: Seed) -> Self {
-        let mut blocks: Vec<_> = (0..units.count()).map(|unit| (unit % MOST_BLOCKS) as u32).collect();
-        blocks.shuffle(&mut seed.child("blocks").rng());
-        let shares =
-            pool(&blocks, units.sizes.iter().map(|&size| f64::from(size) / units.predictions() as f64));
-        Self { units, association, metric, seed, blocks, shares }
+/// How much worse a model scores than the winner.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Gap {
+    /// In the units of the metric. It is negative for a model that scores better.
+    pub value: f64,
+    /// Its standard error.
+    pub error: f64,
+    /// The half-width of its interval in standard errors, which allows for the winner's having been chosen.
+    pub critical: f64,
+}
+
+impl Gap {
+    /// The least and the most that the true gap could be.
+    pub fn interval(self) -> [f64; 2] {
+        [-1.0, 1.0].map(|side| self.value + side * self.critical * self.error)
     }
 
-    /// Keeps what is needed of one model.
-    pub fn enter(&self, Linearised { score, influences }: Linearised, association: Option<Score>) -> Entry {
-        let influences =
-            pool(&self.blocks, influences.into_iter().map(|influence| self.metric.signed(influence)));
-        Entry { score, influences, association }
+    /// How many times as many units would show a true gap of this size four times in five.
+    pub fn growth_to_show(self, size: f64) -> f64 {
+        ((self.critical + POWER_QUANTILE) * self.error / size).powi(2)
     }
+}
 
-    /// Judges at least one entry. `baseline` is the one that always guesses, if the metric is defined for it.
-    pub fn verdict(&self, entries: &[&Entry], baseline: Option<usize>, alpha: f64) -> Verdict {
-        let merits: Vec<_> = entries.iter().map(|entry| self.metric.signed(entry.score.value)).collect();
-        let mut order: Vec<_> = (0..entries.len()).collect();
-        order.sort_by(|&a, &b| merits[b].total_cmp(&merits[a]));
-        let leader = entries[order[0]];
+impl Selection<'_> {
+    /// Chooses among at least one contestant. `baseline` is the one that only guesses, if it has a score.
+    pub fn choose(&self, contestants: &[&Contestant], baseline: Option<usize>) -> Choice {
+        let mut order: Vec<usize> = (0..contestants.len()).collect();
+        order.sort_by(|&a, &b| {
+            self.choosing_score(contestants[b]).total_cmp(&self.choosing_score(contestants[a]))
+        });
         let Some(df) = self.units.degrees_of_freedom() else {
-            let estimate = leader.score.value;
-            return Verdict { tied: order.clone(), order, estimate, interval: None, beats_chance: false };
+            let optimism = vec![0.0; order.len()];
+            return Choice { tied: order.clone(), order, beats_chance: false, gaps: Vec::new(), optimism };
         };
-        let field = Field::new(self, entries, merits, df.min(MOST_BLOCKS as f64 - 1.0));
+        let differences = Differences::new(self, contestants, df);
+        let standings = compare_with_the_best(&differences);
+        let beats_chance = self.beat_chance(&differences, contestants, baseline);
 
-        let [least, greatest] = self.metric.range;
-        let estimate =
-            self.metric.signed(field.corrected_merit().min(field.merits[order[0]])).clamp(least, greatest);
-        let interval = self.interval(leader.score, estimate, alpha);
+        // The winner is the first in order that could be the best and, if any such model does, beats guessing.
+        let could_be_best = |model: usize| !standings[model].is_beaten;
+        let first = |holds: &dyn Fn(usize) -> bool| order.iter().position(|&model| holds(model));
+        let rank =
+            first(&|model| could_be_best(model) && beats_chance[model]).or_else(|| first(&could_be_best));
+        order[..=rank.expect("no model beats the highest score")].rotate_right(1);
+        let (winner, beats_chance) = (order[0], beats_chance[order[0]]);
 
-        let beats_chance = self.beats_chance(&field, order[0], leader, baseline, alpha);
-        let is_beaten = self.beaten(&field, alpha);
-        let guesses = |model: usize| baseline.is_some_and(|baseline| field.are_twins(model, baseline));
-        let is_tied = |&model: &usize| if guesses(model) { !beats_chance } else { !is_beaten[model] };
-        Verdict {
-            tied: order.iter().copied().filter(is_tied).collect(),
-            order,
-            estimate,
-            interval,
-            beats_chance,
+        let only_guesses =
+            |model: usize| baseline.is_some_and(|baseline| differences.are_twins(model, baseline));
+        let is_tied = |&model: &usize| if only_guesses(model) { !beats_chance } else { could_be_best(model) };
+        let tied: Vec<usize> = order.iter().copied().filter(is_tied).collect();
+        let gap = |model: usize| {
+            let contrast = Differences::between(winner, model);
+            let error = if model == winner { 0.0 } else { differences.standard_error(contrast) };
+            Gap { value: differences.lead(contrast), error, critical: standings[model].critical }
+        };
+        let corrected = estimate::score_of_choosing(self, &differences, contestants, &tied);
+        let optimism = |model: usize| {
+            if only_guesses(model) { 0.0 } else { (differences.scores[model] - corrected).max(0.0) }
+        };
+        let (gaps, optimism) =
+            (differences.models().map(gap).collect(), differences.models().map(optimism).collect());
+        Choice { order, tied, beats_chance, gaps, optimism }
+    }
+
+    /// Estimates a model's score on new units, once it is trained on all rows.
+    pub fn estimate(
+        &self,
+        choice: &Choice,
+        contestants: &[&Contestant],
+        model: usize,
+        curve: Option<LearningCurve>,
+    ) -> Estimate {
+        Estimate::new(self, contestants[model].quoted.score, choice.optimism[model], curve)
+    }
+
+    /// A contestant's score by the metric that chooses, signed so that more is better.
+    fn choosing_score(&self, contestant: &Contestant) -> f64 {
+        match self.criterion.zip(contestant.criterion.as_ref()) {
+            Some((criterion, own)) => criterion.signed(own.score.value),
+            None => self.metric.signed(contestant.quoted.score.value),
         }
     }
 
-    /// Whether some other model is better than each one. The critical value covers all pairs, because
-    /// the pairs that get looked at were picked by the data.
-    fn beaten(&self, field: &Field, alpha: f64) -> Vec<bool> {
-        let models = field.merits.len();
-        let leads: Vec<_> = (0..models).flat_map(|a| (0..a).map(move |b| field.lead(a, b))).collect();
-        let margin = if self.units.train_one_another { HEAVY_TAILS } else { 1.0 };
-        let critical = margin * field.critical(&leads, alpha, f64::abs).max(t_critical(alpha, field.df));
-        let mut is_beaten = vec![false; models];
-        for lead in leads {
-            is_beaten[lead.a] |= field.t(lead) < -critical;
-            is_beaten[lead.b] |= field.t(lead) > critical;
-        }
-        is_beaten
-    }
-
-    /// The correction can be too strong: a model that really stands out loses some samples by chance. So
-    /// the interval's better end is measured from halfway back to the leader's own score, and holds that score.
-    fn interval(&self, own: Score, estimate: f64, alpha: f64) -> Option<[f64; 2]> {
-        let confidence = self.units.confidence(alpha);
-        let around = |value| confidence.interval(self.metric, Score { value, ..own });
-        let (corrected, halfway) = (around(estimate)?, around(estimate.midpoint(own.value))?);
-        Some([corrected[0].min(halfway[0]).min(own.value), corrected[1].max(halfway[1]).max(own.value)])
-    }
-
-    /// The leader must beat the baseline by more than the luckiest of the models would. That is not
+    /// Whether each model beats the baseline by more than the luckiest of the models would. That is not
     /// enough: a coin beats the baseline's F1, and so does anything when rows are left out one at a time.
     /// So its predictions must also be associated with the truth.
-    fn beats_chance(
+    fn beat_chance(
         &self,
-        field: &Field,
-        leader: usize,
-        entry: &Entry,
+        differences: &Differences,
+        contestants: &[&Contestant],
         baseline: Option<usize>,
-        alpha: f64,
-    ) -> bool {
-        let models = field.merits.len();
-        // A random order's score varies by luck, which must not be held fixed as class counts are.
-        let lead = if self.association.is_none() { Field::lead } else { Field::lead_over_baseline };
+    ) -> Vec<bool> {
+        // A random guess's score varies by luck, which must not be held fixed as class counts are.
+        let over = |model: usize, baseline: usize| match self.association {
+            Some(_) => differences.given_class_counts(model, baseline),
+            None => Differences::between(model, baseline),
+        };
         let critical = match baseline {
-            Some(baseline) if baseline == leader => return false,
-            Some(baseline) => {
-                let leads: Vec<_> = (0..models).map(|model| lead(field, model, baseline)).collect();
-                field.critical(&leads, alpha, |deviation| deviation)
-            }
-            None => t_critical((2.0 * alpha / models as f64).min(0.5), field.df),
+            Some(baseline) => differences
+                .critical_value(&differences.models().map(|model| over(model, baseline)).collect::<Vec<_>>()),
+            None => t_critical((2.0 * self.alpha / contestants.len() as f64).min(0.5), differences.df),
         };
-        let is_associated = |(metric, guessing)| {
-            let interval = |score| Confidence::at(self.units, critical).interval(metric, score);
-            entry.association.and_then(interval).is_some_and(|[low, _]| low > guessing)
+        let is_associated = |model: usize| {
+            self.association.is_none_or(|(metric, guessing)| {
+                let interval = |score| Confidence::at(self.units, critical).interval(metric, score);
+                contestants[model].association.and_then(interval).is_some_and(|[low, _]| low > guessing)
+            })
         };
-        self.association.is_none_or(is_associated)
-            && baseline.is_none_or(|baseline| field.t(lead(field, leader, baseline)) > critical)
+        let beats_baseline =
+            |model: usize| baseline.is_none_or(|baseline| differences.t(over(model, baseline)) > critical);
+        differences.models().map(|model| beats_baseline(model) && is_associated(model)).collect()
     }
 }
 
-/// Sums the units' values by block.
-fn pool(blocks: &[u32], values: impl Iterator<Item = f64>) -> Vec<f64> {
-    let mut sums = vec![0.0; blocks.len().min(MOST_BLOCKS)];
-    blocks.iter().zip(values).for_each(|(&block, value)| sums[block as usize] += value);
-    sums
+/// The test of whether one model could be the best.
+struct Standing {
+    /// The lead over it, in standard errors, that rules it out.
+    critical: f64,
+    is_beaten: bool,
+}
+
+/// Tests each model against the others, one-sidedly. A model is beaten if another leads it by more than the luckiest
+/// of its equals would. A model that is itself clearly behind is no equal of the best, so it does not count among
+/// those. No critical value is below that of a two-sided test, so that a gap's interval covers as it should.
+fn compare_with_the_best(differences: &Differences) -> Vec<Standing> {
+    let least_critical = differences.two_sided_critical_value();
+    let largest_lead_over = |model: usize| {
+        differences
+            .models()
+            .map(|other| differences.t(Differences::between(other, model)))
+            .fold(0.0, f64::max)
+    };
+    let deficits: Vec<f64> = differences.models().map(largest_lead_over).collect();
+    let standing = |model: usize| {
+        let equals = differences.models().filter(|&other| other != model && deficits[other] < least_critical);
+        let contrasts: Vec<_> = equals.map(|other| Differences::between(other, model)).collect();
+        let critical = differences.critical_value(&contrasts).max(least_critical);
+        Standing { critical, is_beaten: deficits[model] > critical }
+    };
+    differences.models().map(standing).collect()
 }

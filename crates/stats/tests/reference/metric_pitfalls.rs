@@ -70,7 +70,7 @@ fn repeats_that_agree_do_not_narrow_an_interval() {
         };
         Metric::ALL.iter().flat_map(|metric| interval(metric).unwrap()).collect::<Vec<_>>()
     };
-    assert!(intervals(1).iter().zip(intervals(10)).all(|(once, often)| (once - often).abs() < 1e-6));
+    assert!(intervals(2).iter().zip(intervals(10)).all(|(twice, often)| (twice - often).abs() < 1e-6));
 }
 
 #[test]

@@ -127,7 +127,8 @@ fn every_variance_is_what_a_jackknife_over_subjects_finds() {
     for (index, &metric) in Metric::ALL.iter().enumerate() {
         let jackknife =
             variance(&values.iter().map(|values| values[index]).collect::<Vec<_>>()) * 149.0 * 149.0 / 150.0;
-        let ratio = Scorer::new(&design, &predicted).score(metric).unwrap().variance / jackknife;
+        let influences = Scorer::new(&design, &predicted).linearised(metric).unwrap().influences;
+        let ratio = 150.0 * variance(&influences) / jackknife;
         assert!((ratio - 1.0).abs() < 0.06, "{}: {ratio}", metric.name);
     }
 }
@@ -137,7 +138,7 @@ fn the_variance_from_cells_is_the_variance_from_rows() {
     for (design, predicted, _) in cases() {
         let scorer = Scorer::new(&design, &predicted);
         for &metric in Metric::ALL {
-            let stats::metrics::Linearised { score: by_rows, influences } =
+            let stats::metrics::Linearised { score: by_rows, influences, .. } =
                 scorer.linearised(metric).unwrap();
             assert!((scorer.score(metric).unwrap().variance / by_rows.variance - 1.0).abs() < 1e-9);
             assert!(influences.iter().sum::<f64>().abs() < 1e-6, "{}", metric.name);

@@ -1,0 +1,47 @@
+//! What featurize said of each task.
+
+use artifact::records::{ColumnRole, Task, Variant};
+use artifact::{Folder, MAIN, NONE, Split};
+use error::Result;
+use frame::groups::by_key;
+
+/// A task, with its columns, variants and splits.
+pub(crate) struct TaskSetup {
+    pub task: Task,
+    pub roles: Vec<ColumnRole>,
+    pub variants: Vec<Variant>,
+    /// In order of scheme, repeat and fold.
+    pub splits: Vec<Split>,
+}
+
+impl TaskSetup {
+    pub fn read_all(run: &Folder) -> Result<Vec<Self>> {
+        let mut roles = by_key(run.read::<ColumnRole>()?, |role| role.task.clone());
+        let mut variants = by_key(run.read::<Variant>()?, |variant| variant.task.clone());
+        let mut splits = by_key(run.splits()?, |split| split.task.clone());
+        let setup = |task: Task| Self {
+            roles: roles.swap_remove(&task.task).unwrap_or_default(),
+            variants: variants.swap_remove(&task.task).unwrap_or_default(),
+            splits: splits.swap_remove(&task.task).unwrap_or_default(),
+            task,
+        };
+        Ok(run.read::<Task>()?.into_iter().map(setup).collect())
+    }
+
+    /// The splits that give the verdict's scores.
+    pub fn main_splits(&self) -> impl Iterator<Item = &Split> {
+        self.splits.iter().filter(|split| split.scheme == MAIN)
+    }
+
+    /// The splits that a variant runs on. A change to the data runs on the first repeat of `main` alone.
+    pub fn splits_of(&self, variant: &Variant) -> impl Iterator<Item = &Split> {
+        self.splits
+            .iter()
+            .filter(|split| variant.variant == NONE || (split.scheme == MAIN && split.repeat == 0))
+    }
+
+    /// How many times each model is fitted.
+    pub fn fits_per_model(&self) -> usize {
+        self.variants.iter().map(|variant| self.splits_of(variant).count()).sum()
+    }
+}
