@@ -10,14 +10,19 @@ use arrow_array::{
 };
 use arrow_schema::DataType;
 use frame::{Column, MILLISECONDS_A_DAY, MISSING, Table, Values};
+use rayon::prelude::*;
 
 pub(crate) fn to_batch(table: &Table) -> RecordBatch {
     to_batch_with(table, |column| table.columns[column].values.is_whole())
 }
 
-pub(crate) fn to_batch_with(table: &Table, is_integer: impl Fn(usize) -> bool) -> RecordBatch {
-    let columns = table.columns.iter().enumerate();
-    batch(columns.map(|(j, column)| (&column.name, to_array(&column.values, is_integer(j)))))
+pub(crate) fn to_batch_with(table: &Table, is_integer: impl Fn(usize) -> bool + Sync) -> RecordBatch {
+    let columns = table.columns.par_iter().enumerate();
+    batch(
+        columns
+            .map(|(j, column)| (&column.name, to_array(&column.values, is_integer(j))))
+            .collect::<Vec<_>>(),
+    )
 }
 
 pub(crate) fn from_batch(batch: &RecordBatch) -> Result<Table, String> {
@@ -34,6 +39,9 @@ fn to_array(values: &Values, as_integers: bool) -> ArrayRef {
     match values {
         Values::Number(values) if as_integers => {
             Arc::new(values.iter().map(|x| present(x).map(|x| x as i64)).collect::<Int64Array>())
+        }
+        Values::Number(values) if !values.iter().any(|x| x.is_nan()) => {
+            Arc::new(Float64Array::from(values.clone()))
         }
         Values::Number(values) => Arc::new(values.iter().map(present).collect::<Float64Array>()),
         Values::Date(days) => {

@@ -1,10 +1,12 @@
 //! The hashes of the inputs and settings that each stage's files come from.
 
 use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use frame::{Table, Values};
 use pipeline::Stage;
+use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::FORMAT_VERSION;
@@ -84,6 +86,36 @@ fn content_hash(path: &Path) -> Result<String> {
 }
 
 /// 128 bits of BLAKE3 over a file's bytes, in hexadecimal.
-pub(crate) fn checksum(path: &Path) -> std::io::Result<String> {
-    Ok(blake3::Hasher::new().update_reader(File::open(path)?)?.finalize().to_hex()[..32].to_owned())
+///
+/// A large file is hashed in segments, side by side, and its checksum is that of their hashes.
+pub(crate) fn checksum(path: &Path) -> io::Result<String> {
+    const SEGMENT_BYTES: u64 = 1 << 24;
+    let hash_segment = |index: u64| {
+        let mut file = File::open(path)?;
+        file.seek(SeekFrom::Start(index * SEGMENT_BYTES))?;
+        Ok(blake3::Hasher::new().update_reader(file.take(SEGMENT_BYTES))?.finalize())
+    };
+    let segments = path.metadata()?.len().div_ceil(SEGMENT_BYTES).max(1);
+    let hashes: Vec<_> = (0..segments).into_par_iter().map(hash_segment).collect::<io::Result<_>>()?;
+    let hash = match hashes[..] {
+        [only] => only,
+        _ => blake3::hash(&hashes.iter().flat_map(|hash| *hash.as_bytes()).collect::<Vec<_>>()),
+    };
+    Ok(hash.to_hex()[..32].to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_changed_byte_in_any_segment_changes_the_checksum() {
+        let (file, mut bytes) = (tempfile::NamedTempFile::new().unwrap(), vec![0; (1 << 24) + 2]);
+        let mut checksums = std::collections::HashSet::new();
+        for offset in [0, (1 << 24) - 1, 1 << 24, (1 << 24) + 1] {
+            bytes[offset] = 1;
+            std::fs::write(&file, &bytes).unwrap();
+            assert!(checksums.insert(checksum(file.path()).unwrap()));
+        }
+    }
 }

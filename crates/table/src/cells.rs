@@ -30,6 +30,11 @@ impl Cells {
         }
     }
 
+    /// Counts the distinct cells of text.
+    fn spellings(&self) -> usize {
+        if let Self::Text(text) | Self::Categories(text) = self { text.spellings.len() } else { 0 }
+    }
+
     /// Whether every cell is missing.
     pub fn is_blank(&self) -> bool {
         match self {
@@ -50,10 +55,16 @@ impl Cells {
     /// Joins the parts of a column, from the top down.
     pub fn concat(parts: Vec<Self>) -> Self {
         let rows: usize = parts.iter().map(Self::len).sum();
+        let spellings: usize = parts.iter().map(Self::spellings).sum();
         let mut parts = parts.into_iter();
         let mut whole = parts.next().unwrap_or(Self::missing(0));
-        if let Self::Numbers(values) | Self::Dates(values) = &mut whole {
-            values.reserve_exact(rows - values.len());
+        match &mut whole {
+            Self::Numbers(values) | Self::Dates(values) => values.reserve_exact(rows - values.len()),
+            Self::Text(text) | Self::Categories(text) => {
+                text.codes.reserve_exact(rows - text.codes.len());
+                // Where hardly a cell repeats within its part, as identifiers do not, few will across parts.
+                text.spellings.reserve(if 100 * spellings > 99 * rows { spellings } else { 0 });
+            }
         }
         parts.fold(whole, Self::append)
     }

@@ -2,17 +2,20 @@
 
 use std::fmt;
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use arrow_array::RecordBatch;
 use arrow_schema::Schema;
 use flate2::read::MultiGzDecoder;
+use rayon::prelude::*;
 
 use crate::{Result, limits};
 
 /// The path that stands for standard input.
 const STANDARD_INPUT: &str = "-";
+/// A larger file is read in parts of this size.
+const SEGMENT_BYTES: usize = 1 << 23;
 
 /// A table to read. A path converts into one.
 #[derive(Clone, Copy, Debug)]
@@ -77,7 +80,10 @@ pub fn open(path: &Path) -> io::Result<impl Read + use<>> {
 pub(crate) fn load(path: &Path) -> Result<Vec<u8>> {
     let size = path.metadata().map_or(0, |found| found.len());
     limits::check_bytes(size)?;
-    let bytes = open(path).and_then(|reader| read_to_end(reader, size as usize));
+    let bytes = match size > SEGMENT_BYTES as u64 {
+        true => read_in_parallel(path, size as usize),
+        false => open(path).and_then(|reader| read_to_end(reader, size as usize)),
+    };
     unpack(bytes.map_err(|cause| format!("{cause}; check the path"))?)
 }
 
@@ -95,5 +101,18 @@ fn read_to_end(mut reader: impl Read, expected_size: usize) -> io::Result<Vec<u8
     let mut bytes = Vec::new();
     bytes.try_reserve_exact(expected_size)?;
     reader.read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// Reads the segments of a large file side by side. Most of the time goes on mapping fresh memory.
+fn read_in_parallel(path: &Path, size: usize) -> io::Result<Vec<u8>> {
+    // A zeroed vector cannot be asked for without aborting where memory is short, so ask for a plain one first.
+    Vec::<u8>::new().try_reserve_exact(size)?;
+    let mut bytes = vec![0; size];
+    bytes.par_chunks_mut(SEGMENT_BYTES).enumerate().try_for_each(|(index, segment)| {
+        let mut file = File::open(path)?;
+        file.seek(SeekFrom::Start((index * SEGMENT_BYTES) as u64))?;
+        file.read_exact(segment)
+    })?;
     Ok(bytes)
 }

@@ -13,6 +13,9 @@ use crate::request::{Expected, Goal};
 /// A column with more distinct numbers than this is a measurement, and not a set of codes.
 pub const MAX_CODES: usize = 10;
 
+/// A column that starts with more distinct words than this, and no readable cell, is text.
+const MAX_LEADING_WORDS: usize = 1000;
+
 /// What holds for all the columns of a table.
 pub struct TableFacts {
     pub row_numbers: RowNumbers,
@@ -88,7 +91,8 @@ impl<'a> Inference<'a> {
                 parsed.unreadable_cells += count;
             }
             parsed.values.push(value);
-            if may_give_up && 2 * parsed.unreadable_cells > filled {
+            let is_hopeless = parsed.readable_cells == 0 && parsed.unreadable.len() > MAX_LEADING_WORDS;
+            if may_give_up && (is_hopeless || 2 * parsed.unreadable_cells > filled) {
                 return None;
             }
         }

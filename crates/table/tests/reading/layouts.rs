@@ -122,6 +122,16 @@ fn a_word_far_down_a_long_file_keeps_the_spellings_above_it() {
 }
 
 #[test]
+fn a_large_file_on_disk_reads_as_its_bytes_do() {
+    let mut text = String::from("x,remark\n");
+    (0..100_000).for_each(|row| writeln!(text, "{row}.5,{}{}", "word ".repeat(20), row % 7).unwrap());
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, &text).unwrap();
+    assert!(text.len() > 10_000_000);
+    assert_eq!(table::read(file.path(), &Reading::default()).unwrap().table, guess(&text).table);
+}
+
+#[test]
 fn an_index_is_known_by_having_no_name() {
     let rows = "7,0.5,a\n3,0.1,b\n9,0.4,a\n";
     assert_eq!(excluded(&guess(format!(",x,y\n{rows}"))), ["1"]);

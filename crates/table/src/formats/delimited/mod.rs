@@ -153,8 +153,9 @@ fn keep_data(rows: &mut Vec<Line>, layout: &mut TableLayout, dialect: Dialect) {
     };
     // Among new rows, `,,` is a row of missing values. An empty line is one only in a table of one column.
     let is_empty_line = |record: &Line| {
-        let has_cells = matches!(dialect, Dialect::Separator(byte) if record.text.as_bytes().contains(&byte));
-        is_blank(record, dialect) && !has_cells && !record.text.contains('"')
+        let has_separator =
+            || matches!(dialect, Dialect::Separator(byte) if record.text.as_bytes().contains(&byte));
+        is_blank(record, dialect) && !has_separator() && !record.text.contains('"')
     };
     while rows.pop_if(|record| is_empty_line(record)).is_some() {}
     let mut repeats = Vec::new();
@@ -193,19 +194,19 @@ fn read_columns(
 
     let is_token = |cell: &&str| !cell.is_empty() && number::plain(cell, grammar.decimal).is_none();
     let numeric = plans.iter().filter(|plan| plan.cell_type != CellType::Text);
-    let usual_token = numeric.flat_map(|plan| sampled(plan.index)).find(is_token).unwrap_or("NA");
+    let usual_token = numeric.flat_map(|plan| sampled(plan.index)).find(is_token);
     let null_token = |plan: &ColumnPlan| {
-        let token = sampled(plan.index).find(is_token).unwrap_or(usual_token);
+        let token = sampled(plan.index).find(is_token).or(usual_token).unwrap_or("NA");
         if plan.missing.among_numbers(token) { token } else { "" }
     };
-    let parser = OrdinaryParser::new(text, grammar, &plans, null_token);
+    let parser = OrdinaryParser::new(text, grammar, &plans, null_token, usual_token.is_some());
     let mut columns = parse_in_chunks(rows, grammar, &plans, parser.as_ref())?;
 
     // A word far down a column of numbers makes all its spellings matter, so such columns are parsed again.
     let failed = plans.iter().filter(|plan| columns[plan.index].is_none());
     let plans: Vec<_> = failed.map(|plan| ColumnPlan { cell_type: CellType::Text, ..*plan }).collect();
     if !plans.is_empty() {
-        let parser = OrdinaryParser::new(text, grammar, &plans, |_| "");
+        let parser = OrdinaryParser::new(text, grammar, &plans, |_| "", false);
         for (plan, cells) in plans.iter().zip(parse_in_chunks(rows, grammar, &plans, parser.as_ref())?) {
             columns[plan.index] = cells;
         }

@@ -26,6 +26,8 @@ pub struct OrdinaryParser<'a> {
     /// All columns as text, for a chunk with numbers that polars would misread.
     untyped: Schema,
     null_tokens: NullValuesCompiled,
+    /// Whether the tokens are likely to occur. Looking for them costs a tenth of the time.
+    expects_tokens: bool,
     projection: Vec<usize>,
 }
 
@@ -38,6 +40,7 @@ impl<'a> OrdinaryParser<'a> {
         grammar: &'a Grammar<'a>,
         plans: &'a [ColumnPlan<'a>],
         null_token: impl Fn(&ColumnPlan) -> &'a str,
+        expects_tokens: bool,
     ) -> Option<Self> {
         let Dialect::Separator(separator) = grammar.dialect else { return None };
         if !SEPARATORS.contains(&separator) || plans.is_empty() {
@@ -60,6 +63,7 @@ impl<'a> OrdinaryParser<'a> {
             typed: schema(&types),
             untyped,
             null_tokens: NullValuesCompiled::Columns(null_tokens),
+            expects_tokens,
             projection: plans.iter().map(|plan| plan.index).collect(),
         })
     }
@@ -67,24 +71,28 @@ impl<'a> OrdinaryParser<'a> {
     /// Returns what [`super::general::parse`] would, or `None` if the records are not ordinary.
     pub fn parse(&self, records: &[Line]) -> Option<Vec<Option<Cells>>> {
         let chunk = self.well_formed_text(records)?;
-        let has_thousands_marks = self.options.decimal_comma && memchr::memchr(b'.', chunk).is_some();
-        let schema =
-            if has_thousands_marks || has_padded_integer(chunk) { &self.untyped } else { &self.typed };
-        let (rows, tokens) = (records.len(), Some(&self.null_tokens));
-        let frame = read_chunk(
-            chunk,
-            &self.options,
-            schema,
-            false,
-            &self.projection,
-            0,
-            rows,
-            tokens,
-            rows,
-            chunk.len(),
-            Some(0),
-        );
-        let frame = frame.ok().filter(|frame| frame.height() == rows)?;
+        let schema = if self.would_misread_numbers(chunk) { &self.untyped } else { &self.typed };
+        let rows = records.len();
+        let read = |tokens| {
+            read_chunk(
+                chunk,
+                &self.options,
+                schema,
+                false,
+                &self.projection,
+                0,
+                rows,
+                tokens,
+                rows,
+                chunk.len(),
+                Some(0),
+            )
+            .ok()
+        };
+        let without_tokens = if self.expects_tokens { None } else { read(None) };
+        let frame = without_tokens
+            .or_else(|| read(Some(&self.null_tokens)))
+            .filter(|frame| frame.height() == rows)?;
         frame.columns().iter().zip(self.plans).map(|(column, plan)| self.collect(column, plan)).collect()
     }
 
@@ -100,6 +108,29 @@ impl<'a> OrdinaryParser<'a> {
             && !last.text.contains(['\n', '\r'])
             && records.iter().all(is_whole);
         is_well_formed.then(|| &bytes[first.start..last.start + last.text.len()])
+    }
+
+    /// Whether a column of numbers has a cell that polars reads otherwise than we do: `007`, which is a code, or
+    /// `1.250` beside decimal commas.
+    fn would_misread_numbers(&self, chunk: &[u8]) -> bool {
+        let mut suspects = padded_integers(chunk);
+        if self.options.decimal_comma {
+            suspects.extend(memchr::memchr_iter(b'.', chunk));
+            suspects.sort_unstable();
+        }
+        // Each suspect's column is counted on from the suspect before it, or else from the start of its line.
+        let (mut counted_to, mut column, mut is_in_quotes) = (0, 0, false);
+        suspects.into_iter().any(|suspect| {
+            if let Some(line_end) = memchr::memrchr(b'\n', &chunk[counted_to..suspect]) {
+                (counted_to, column, is_in_quotes) = (counted_to + line_end + 1, 0, false);
+            }
+            for &byte in &chunk[counted_to..suspect] {
+                is_in_quotes ^= byte == b'"';
+                column += usize::from(byte == self.options.separator && !is_in_quotes);
+            }
+            counted_to = suspect;
+            self.typed.get_at_index(column).is_some_and(|(_, dtype)| !dtype.is_string())
+        })
     }
 
     /// Converts one of polars' columns. The outer `None` means that its numbers cannot be trusted.
@@ -144,35 +175,28 @@ fn exact_numbers<T: PolarsNumericType>(
     Some(numbers)
 }
 
-/// Whether the bytes hold digits that start with a needless zero, such as `007`, and are no part of a date,
-/// a time or a decimal number.
-fn has_padded_integer(bytes: &[u8]) -> bool {
-    const BLOCK: usize = 256;
+/// Finds where digits start with a needless zero, as `007` does, and are no part of a date, a time or a decimal.
+fn padded_integers(bytes: &[u8]) -> Vec<usize> {
+    const BLOCK: usize = 64;
     // `-`, `.`, `/`, the digits and `:` are adjacent in ASCII.
     let continues_number = |byte: u8| (b'-'..=b':').contains(&byte);
     let may_start = |before: u8, first: u8, second: u8| {
         !continues_number(before) & (first == b'0') & second.is_ascii_digit()
     };
-    let is_padded = |start: usize| {
+    let is_padded = |&start: &usize| {
         let before = start.checked_sub(1).map_or(b'\n', |index| bytes[index]);
-        let is_start = may_start(before, bytes[start], bytes[start + 1]);
-        is_start
-            && !bytes[start..]
-                .iter()
-                .find(|byte| !byte.is_ascii_digit())
-                .is_some_and(|&byte| continues_number(byte))
+        let after_digits = || bytes[start..].iter().copied().find(|byte| !byte.is_ascii_digit());
+        may_start(before, bytes[start], bytes[start + 1]) && !after_digits().is_some_and(continues_number)
     };
-    if bytes.len() < 2 {
-        return false;
+    let end = bytes.len().saturating_sub(1);
+    let mut found: Vec<_> = (0..end.min(1)).filter(is_padded).collect();
+    for start in (1..end).step_by(BLOCK) {
+        // Each block is first screened without branches, which the compiler turns into vector instructions.
+        let block = start..end.min(start + BLOCK);
+        let triples = bytes[start - 1..].iter().zip(&bytes[block.clone()]).zip(&bytes[start + 1..]);
+        if triples.fold(false, |any, ((&before, &first), &second)| any | may_start(before, first, second)) {
+            found.extend(block.filter(is_padded));
+        }
     }
-    // Each block is first screened without branches, which the compiler turns into vector instructions.
-    let mut block_starts = (1..bytes.len() - 1).step_by(BLOCK);
-    is_padded(0)
-        || block_starts.any(|start| {
-            let end = (start + BLOCK).min(bytes.len() - 1);
-            let triples = bytes[start - 1..].iter().zip(&bytes[start..end]).zip(&bytes[start + 1..]);
-            let is_suspect = triples
-                .fold(false, |any, ((&before, &first), &second)| any | may_start(before, first, second));
-            is_suspect && (start..end).any(is_padded)
-        })
+    found
 }

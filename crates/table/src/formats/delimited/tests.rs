@@ -113,7 +113,7 @@ fn polars_gives_what_the_general_parser_gives_or_declines() {
         };
         let plans: Vec<_> = types.iter().enumerate().filter_map(plan).collect();
         let grammar = Grammar { dialect, decimal, headings: &headings, min_width: WIDTH };
-        let parser = OrdinaryParser::new(&text, &grammar, &plans, |_| token);
+        let parser = OrdinaryParser::new(&text, &grammar, &plans, |_| token, token == "NA");
         if let Some(quick) = parser.and_then(|parser| parser.parse(&records)) {
             accepted.set(accepted.get() + 1);
             // NaN differs from itself, but its spelling does not.
