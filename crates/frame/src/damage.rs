@@ -46,6 +46,7 @@ impl Damage {
         Self::ALL.into_iter().find(|damage| damage.name() == name)
     }
 
+    /// Returns the three strengths that a stress test tries, from mild to severe.
     pub fn strengths(self) -> [f64; 3] {
         match self {
             Self::Missing => [0.1, 0.25, 0.5],
@@ -55,7 +56,7 @@ impl Damage {
         }
     }
 
-    /// What a strength counts.
+    /// Says what a strength counts.
     pub fn unit(self) -> &'static str {
         match self {
             Self::Missing => "share of cells missing",
@@ -81,38 +82,37 @@ pub struct Predictor {
     pub is_category: bool,
 }
 
-/// Changes the predictors in place; new columns come last. `seed` is the run's.
+/// Damages the predictors. New columns come last, and `seed` is the run's.
 pub fn apply(predictors: &mut Vec<Predictor>, damage: Damage, strength: f64, seed: Seed) {
     let rng = &mut seed.child("damage").child(&damage.name()).rng();
     let (count, rows) = (predictors.len(), predictors.first().map_or(0, |first| first.values.len()));
-    let scaled = (strength * count as f64).ceil() as usize;
+    let new_columns = (strength * count as f64).ceil() as usize;
     match damage {
         Damage::Missing => {
             let cells = predictors.iter_mut().flat_map(|predictor| &mut predictor.values);
             cells.filter(|_| rng.random_bool(strength)).for_each(|cell| *cell = f64::NAN);
         }
-        Damage::Irrelevant => {
-            predictors.extend((0..scaled).map(|_| Predictor::numbers(rows, || rng.sample(StandardNormal))))
-        }
+        Damage::Irrelevant => predictors
+            .extend((0..new_columns).map(|_| Predictor::numbers(rows, || rng.sample(StandardNormal)))),
         Damage::Redundant => {
             let originals = index::sample(rng, count, count.div_ceil(4)).into_vec();
-            originals.iter().cycle().take(scaled).for_each(|&j| predictors.push(predictors[j].clone()));
+            originals.iter().cycle().take(new_columns).for_each(|&j| predictors.push(predictors[j].clone()));
         }
         Damage::Interdependent => {
-            for j in index::sample(rng, count, scaled) {
+            for j in index::sample(rng, count, new_columns) {
                 let switch = Predictor::numbers(rows, || f64::from(rng.random_bool(0.5)));
                 predictors[j].mirror_where(&switch.values);
                 predictors.push(switch);
             }
         }
-        Damage::Noise => predictors.iter_mut().for_each(|predictor| predictor.blur(strength, rng)),
+        Damage::Noise => predictors.iter_mut().for_each(|predictor| predictor.add_noise(strength, rng)),
         Damage::Swapped => misprint(predictors, strength, rng, |cells| cells.swap(0, 1)),
         Damage::Shifted => misprint(predictors, strength, rng, |cells| cells.rotate_right(1)),
     }
 }
 
-/// In a share of the rows, `slip` gets the row's numbers from a random column on, at least two.
-fn misprint(predictors: &mut [Predictor], share: f64, rng: &mut Rng, slip: fn(&mut [f64])) {
+/// Rearranges the numbers in a share of the rows. `rearrange` gets those from a random column on, at least two.
+fn misprint(predictors: &mut [Predictor], share: f64, rng: &mut Rng, rearrange: fn(&mut [f64])) {
     let mut numbers: Vec<_> = predictors
         .iter_mut()
         .filter(|predictor| !predictor.is_category)
@@ -123,7 +123,7 @@ fn misprint(predictors: &mut [Predictor], share: f64, rng: &mut Rng, slip: fn(&m
         let start = rng.random_range(0..numbers.len() - 1);
         if rng.random_bool(share) {
             let mut cells: Vec<f64> = numbers[start..].iter().map(|column| column[row]).collect();
-            slip(&mut cells);
+            rearrange(&mut cells);
             numbers[start..].iter_mut().zip(cells).for_each(|(column, cell)| column[row] = cell);
         }
     }
@@ -134,19 +134,23 @@ impl Predictor {
         Self { values: std::iter::repeat_with(draw).take(rows).collect(), is_category: false }
     }
 
-    fn known(&self) -> Vec<f64> {
+    fn present_values(&self) -> Vec<f64> {
         self.values.iter().copied().filter(|value| value.is_finite()).collect()
     }
 
-    fn last_code(&self) -> f64 {
-        self.known().into_iter().fold(0.0, f64::max)
+    fn max_code(&self) -> f64 {
+        self.present_values().into_iter().fold(0.0, f64::max)
     }
 
-    /// A number is mirrored about its mean, and a category's levels run backwards. Nothing is lost,
-    /// but a model must read the column together with `switch`.
+    /// Mirrors the rows where `switch` is 1: a number about its mean, and a category by reversing its levels.
+    ///
+    /// Nothing is lost, but a model must read the column together with `switch`.
     fn mirror_where(&mut self, switch: &[f64]) {
-        let twice_the_centre =
-            if self.is_category { self.last_code() } else { 2.0 * stats::describe::mean(&self.known()) };
+        let twice_the_centre = if self.is_category {
+            self.max_code()
+        } else {
+            2.0 * stats::describe::mean(&self.present_values())
+        };
         self.values
             .iter_mut()
             .zip(switch)
@@ -154,15 +158,17 @@ impl Predictor {
             .for_each(|(value, _)| *value = twice_the_centre - *value);
     }
 
-    /// Noise of s standard deviations makes up s²/(1 + s²) of a number's variance, and a category has
-    /// that share of its cells redrawn.
-    fn blur(&mut self, s: f64, rng: &mut Rng) {
-        let (sd, last_code) = (stats::describe::variance(&self.known()).sqrt(), self.last_code() as u32);
+    /// Adds Gaussian noise of `s` standard deviations.
+    ///
+    /// The noise makes up s²/(1 + s²) of a number's variance, so a category has that share of its cells redrawn.
+    fn add_noise(&mut self, s: f64, rng: &mut Rng) {
+        let (sd, max_code) =
+            (stats::describe::variance(&self.present_values()).sqrt(), self.max_code() as u32);
         for value in self.values.iter_mut().filter(|value| value.is_finite()) {
             if !self.is_category {
                 *value += s * sd * rng.sample::<f64, _>(StandardNormal);
             } else if rng.random_bool(s * s / (1.0 + s * s)) {
-                *value = rng.random_range(0..=last_code).into();
+                *value = rng.random_range(0..=max_code).into();
             }
         }
     }
@@ -193,8 +199,10 @@ mod tests {
 
     #[test]
     fn each_strength_means_what_it_says() {
-        let blanks =
-            damaged(Damage::Missing, 0.25).iter().map(|column| ROWS - column.known().len()).sum::<usize>();
+        let blanks = damaged(Damage::Missing, 0.25)
+            .iter()
+            .map(|column| ROWS - column.present_values().len())
+            .sum::<usize>();
         assert!(blanks.abs_diff(ROWS) < 160, "{blanks}");
         let (noisy, clean) = (damaged(Damage::Noise, 0.5), clean());
         let ratio = variance(&differences(&noisy[0].values, &clean[0].values)) / variance(&clean[0].values);

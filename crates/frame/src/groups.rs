@@ -4,7 +4,7 @@ use std::hash::Hash;
 
 use indexmap::{IndexMap, IndexSet};
 
-/// The items that share each key, with the keys in order of first appearance.
+/// Groups the items that share each key, with the keys in order of first appearance.
 pub fn by_key<T, K: Eq + Hash>(
     items: impl IntoIterator<Item = T>,
     key: impl Fn(&T) -> K,
@@ -16,7 +16,7 @@ pub fn by_key<T, K: Eq + Hash>(
     groups
 }
 
-/// The groups of [`by_key`], as a list.
+/// Returns the groups of [`by_key`], as a list.
 pub fn grouped<T, K: Eq + Hash>(
     items: impl IntoIterator<Item = T>,
     key: impl Fn(&T) -> K,
@@ -24,7 +24,7 @@ pub fn grouped<T, K: Eq + Hash>(
     by_key(items, key).into_iter().collect()
 }
 
-/// Each value once, in order of first appearance.
+/// Returns each value once, in order of first appearance.
 pub fn distinct<K: Eq + Hash>(values: impl IntoIterator<Item = K>) -> Vec<K> {
     values.into_iter().collect::<IndexSet<K>>().into_iter().collect()
 }

@@ -5,12 +5,12 @@ use std::path::Path;
 use rustc_hash::{FxHashMap, FxHashSet};
 use unicode_normalization::UnicodeNormalization;
 
-/// The index of the name that was typed, or else of the only one that differs from it just in case.
+/// Finds the name that was typed, or else the only one that differs from it just in case.
 pub fn find_name<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Option<usize> {
     pair(&[typed], &names.into_iter().collect::<Vec<_>>())[0]
 }
 
-/// For each name, its index among `known`. No two names get the same one.
+/// Finds each name among `known`, exactly or else by its [`fold`]. No two names get the same index.
 pub fn pair(names: &[impl AsRef<str>], known: &[&str]) -> Vec<Option<usize>> {
     let exact: FxHashMap<&str, usize> = known.iter().copied().zip(0..).collect();
     let mut partners: Vec<_> = names.iter().map(|name| exact.get(name.as_ref()).copied()).collect();
@@ -27,7 +27,7 @@ pub fn pair(names: &[impl AsRef<str>], known: &[&str]) -> Vec<Option<usize>> {
     partners
 }
 
-/// What is left of a word without its letter case, width, spacing and a closing `.` or `.0`.
+/// Normalises a word for comparison, removing its letter case, width, extra spaces and a closing `.` or `.0`.
 pub fn fold(word: &str) -> String {
     let word =
         if word.is_ascii() { word.to_lowercase() } else { word.nfkc().collect::<String>().to_lowercase() };
@@ -41,7 +41,7 @@ pub fn file_stem(path: &Path) -> String {
     unpacked.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-/// The text with each run of white space as one space.
+/// Replaces each run of white space with one space.
 pub fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }

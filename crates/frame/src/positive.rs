@@ -64,26 +64,27 @@ const DENYING: &[&str] = &[
 /// What turns a label into its opposite, as in `notckd`, `non-smoker` and `no recurrence`.
 const NEGATIONS: &[&str] = &["not", "non", "no", "un", "without"];
 
-/// The index of the class that means yes, a case or the disease, if the labels tell.
+/// Finds the class that means yes, a case or the disease, if the labels tell.
 pub fn by_meaning(labels: [&str; 2]) -> Option<usize> {
     let words = labels.map(|label| label.trim().to_lowercase());
-    let only = |holds: &dyn Fn(usize) -> bool| (holds(0) != holds(1)).then(|| usize::from(holds(1)));
+    let the_only_class =
+        |holds: &dyn Fn(usize) -> bool| (holds(0) != holds(1)).then(|| usize::from(holds(1)));
     let is_among = |list: &[&str], class: usize| list.iter().any(|known| is_same_label(known, &words[class]));
     let has_word =
         |list: &[&str], class: usize| parts(&words[class]).any(|part| part.len() > 1 && list.contains(&part));
-    only(&|class| is_among(AFFIRMING, class))
-        .or_else(|| only(&|class| is_among(DENYING, 1 - class)))
-        .or_else(|| only(&|class| negates(&words[1 - class], &words[class])))
-        .or_else(|| only(&|class| has_word(DENYING, 1 - class) || has_word(&["not"], 1 - class)))
-        .or_else(|| only(&|class| has_word(AFFIRMING, class)))
+    the_only_class(&|class| is_among(AFFIRMING, class))
+        .or_else(|| the_only_class(&|class| is_among(DENYING, 1 - class)))
+        .or_else(|| the_only_class(&|class| negates(&words[1 - class], &words[class])))
+        .or_else(|| the_only_class(&|class| has_word(DENYING, 1 - class) || has_word(&["not"], 1 - class)))
+        .or_else(|| the_only_class(&|class| has_word(AFFIRMING, class)))
 }
 
-/// The index of the rarer class. Of two equally common ones, it is the later in sorted order.
+/// Finds the rarer class. Of two equally common ones, it is the later in sorted order.
 pub fn by_rarity(sizes: [usize; 2]) -> usize {
     usize::from(sizes[1] <= sizes[0])
 }
 
-/// Allows for `1.0` and `+1` in place of `1`.
+/// Whether two labels are the same text or the same number, as `1`, `1.0` and `+1` are.
 fn is_same_label(a: &str, b: &str) -> bool {
     a == b || a.parse::<f64>().is_ok_and(|number| b.parse() == Ok(number))
 }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-/// The text with each control character but the line break and the tab spelled out, as in `\u{1b}`.
+/// Spells out each control character but the line break and the tab, as in `\u{1b}`.
 pub fn without_controls(text: &str) -> Cow<'_, str> {
     let is_control = |c: char| c.is_control() && c != '\n' && c != '\t';
     if !text.contains(is_control) {

@@ -1,16 +1,16 @@
-//! Sequences in a long table: a row for each step, with the sequence's id and the step's place.
+//! Sequences in a long table: a row for each step, with the sequence's id and the step's time or number.
 
-use crate::{Column, MISSING, Table, Values};
 use error::{Error, Result, suggestion};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use stats::describe::{mean, variance};
 
-use crate::as_text;
+use crate::spell::as_text;
+use crate::table::{Column, MISSING, Table, Values};
 
 const LENGTH: &str = "length(sequence)";
 
-/// What stands for a channel in models that cannot read sequences. Each takes at least one value.
+/// A statistic that stands for a channel in models that cannot read sequences. It is given at least one value.
 type Summary = (&'static str, fn(&[f64]) -> f64);
 const SUMMARIES: [Summary; 6] = [
     ("mean", mean),
@@ -58,7 +58,7 @@ impl SequenceLayout {
             .filter(|column| column.name != columns.step && !dropped.contains(&column.name))
         {
             let Some(changing) = sequences.iter().find(|rows| changes(values, rows)) else { continue };
-            let cure = match values {
+            let hint = match values {
                 _ if name == target => "a sequence must have one label".into(),
                 Values::Text { .. } => {
                     format!("only numbers may; code it as numbers, or leave it out with --drop {name}")
@@ -69,7 +69,7 @@ impl SequenceLayout {
                 }
             };
             let id = cell(&ids, changing[0]);
-            return Err(Error::input(format!("column `{name}` changes within the sequence `{id}`; {cure}")));
+            return Err(Error::input(format!("column `{name}` changes within the sequence `{id}`; {hint}")));
         }
         if channels.is_empty() {
             return Err(Error::input(format!(
@@ -80,24 +80,25 @@ impl SequenceLayout {
         Ok(Self { columns: columns.clone(), channels })
     }
 
-    /// The layout of a table of [`Collapsed::steps`].
+    /// Returns the layout of a table of [`Collapsed::steps`].
     pub fn of_steps(steps: &Table, columns: &SequenceColumns) -> Self {
         Self { columns: columns.clone(), channels: steps.names().skip(2).map(String::from).collect() }
     }
 
-    /// The names of the columns that [`Self::collapse`] adds.
+    /// Lists the columns that [`Self::collapse`] adds.
     pub fn summaries(&self) -> Vec<String> {
         let of_channels =
             self.channels.iter().flat_map(|channel| SUMMARIES.map(|(name, _)| format!("{name}({channel})")));
         of_channels.chain([LENGTH.into()]).collect()
     }
 
-    /// The places of the summaries among some predictors.
+    /// Returns the indices of the summaries among some predictors.
     pub fn summaries_among(&self, predictors: &[String]) -> Vec<usize> {
         let summaries = self.summaries();
         (0..predictors.len()).filter(|&j| summaries.contains(&predictors[j])).collect()
     }
 
+    /// Turns a long table into a row for each sequence, and its steps in order.
     pub fn collapse(&self, long: &Table) -> Result<Collapsed> {
         let SequenceColumns { id, step } = &self.columns;
         let (ids, sequences) = sequences(long, &self.columns)?;
@@ -109,32 +110,12 @@ impl SequenceLayout {
             )));
         }
 
-        let own = long
-            .columns
-            .iter()
-            .filter(|column| column.name != *step && !self.channels.contains(&column.name));
-        let own = own.map(|Column { name, values }| {
-            let known = |rows: &Vec<u32>| {
-                *rows.iter().find(|&&row| !values.is_missing(row as usize)).unwrap_or(&rows[0])
-            };
-            Column::new(
-                name,
-                if name == id { &ids } else { values }.take(&sequences.iter().map(known).collect::<Vec<_>>()),
-            )
+        let is_constant = |column: &&Column| column.name != *step && !self.channels.contains(&column.name);
+        let constants = long.columns.iter().filter(is_constant).map(|Column { name, values }| {
+            Column::new(name, first_present(if name == id { &ids } else { values }, &sequences))
         });
-        let summaries = channels.iter().flat_map(|channel| {
-            let known = |rows: &Vec<u32>| {
-                rows.iter().map(|&row| channel[row as usize]).filter(|x| x.is_finite()).collect()
-            };
-            let known: Vec<Vec<f64>> = sequences.iter().map(known).collect();
-            SUMMARIES.map(|(_, summary)| {
-                known
-                    .iter()
-                    .map(|values| if values.is_empty() { f64::NAN } else { summary(values) })
-                    .collect()
-            })
-        });
-        let summaries = summaries.chain([sequences.iter().map(|rows| rows.len() as f64).collect()]);
+        let lengths = sequences.iter().map(|rows| rows.len() as f64).collect();
+        let summaries = channels.iter().flat_map(|channel| summarise(channel, &sequences)).chain([lengths]);
         let summaries =
             names.into_iter().zip(summaries).map(|(name, values)| Column::new(name, Values::Number(values)));
 
@@ -143,11 +124,28 @@ impl SequenceLayout {
         let ordered = ordered.map(|column| Column::new(&column.name, column.values.take(&order)));
         let steps =
             Table { columns: [Column::new(id, ids.take(&order))].into_iter().chain(ordered).collect() };
-        Ok(Collapsed { rows: Table { columns: own.chain(summaries).collect() }, steps })
+        Ok(Collapsed { rows: Table { columns: constants.chain(summaries).collect() }, steps })
     }
 }
 
-/// The ids as text, and each sequence's rows in the order of their steps.
+/// Takes each sequence's first value that is not missing, if it has one.
+fn first_present(values: &Values, sequences: &[Vec<u32>]) -> Values {
+    let first =
+        |rows: &Vec<u32>| *rows.iter().find(|&&row| !values.is_missing(row as usize)).unwrap_or(&rows[0]);
+    values.take(&sequences.iter().map(first).collect::<Vec<_>>())
+}
+
+/// Computes a column for each of the [`SUMMARIES`] of a channel, leaving missing values out.
+fn summarise(channel: &[f64], sequences: &[Vec<u32>]) -> [Vec<f64>; SUMMARIES.len()] {
+    let present =
+        |rows: &Vec<u32>| rows.iter().map(|&row| channel[row as usize]).filter(|x| x.is_finite()).collect();
+    let present: Vec<Vec<f64>> = sequences.iter().map(present).collect();
+    SUMMARIES.map(|(_, statistic)| {
+        present.iter().map(|values| if values.is_empty() { f64::NAN } else { statistic(values) }).collect()
+    })
+}
+
+/// Returns the ids as text, and each sequence's rows in the order of their steps.
 fn sequences(
     long: &Table,
     SequenceColumns { id, step }: &SequenceColumns,
@@ -155,8 +153,8 @@ fn sequences(
     let (ids, steps) = (as_text(values(long, id)?), numbers(long, step)?);
     let Values::Text { levels, codes } = &ids else { unreachable!("the ids were made text") };
     let mut sequences = vec![Vec::new(); levels.len()];
-    for (row, (&code, place)) in codes.iter().zip(steps).enumerate() {
-        if code == MISSING || place.is_nan() {
+    for (row, (&code, time)) in codes.iter().zip(steps).enumerate() {
+        if code == MISSING || time.is_nan() {
             return Err(Error::input(format!(
                 "data row {} lacks its `{id}` or its `{step}`; fill it in, or remove the row",
                 row + 1
@@ -198,7 +196,7 @@ fn cell(text: &Values, row: u32) -> &str {
     if let Values::Text { levels, codes } = text { &levels[codes[row as usize] as usize] } else { "" }
 }
 
-/// Whether the rows hold two different values. A gap is no change.
+/// Whether the rows hold two different values. A missing value is no change.
 fn changes(values: &Values, rows: &[u32]) -> bool {
     let mut known =
         rows.iter().map(|&row| row as usize).filter(|&row| !values.is_missing(row)).map(|row| match values {

@@ -6,13 +6,13 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::table::{MILLISECONDS_A_DAY, MISSING, Values};
 
-/// The shortest text that reads back as the same number.
+/// Returns the shortest text that reads back as the same number.
 pub fn number(x: f64) -> String {
     // Adding zero turns -0 into 0.
     if x != 0.0 && !(1e-7..1e21).contains(&x.abs()) { format!("{x:e}") } else { (x + 0.0).to_string() }
 }
 
-/// As ISO 8601, with the time only where there is one.
+/// Spells a date as ISO 8601 does, with the time only where there is one.
 pub fn date(days: f64) -> String {
     match DateTime::from_timestamp_millis((days * MILLISECONDS_A_DAY).round() as i64) {
         Some(time) if days.fract() == 0.0 => time.date_naive().to_string(),
@@ -21,7 +21,7 @@ pub fn date(days: f64) -> String {
     }
 }
 
-/// Any column as text, with levels in order of first appearance: 1.0 becomes `1`, and a date `2024-01-31`.
+/// Converts any column to text, with levels in order of first appearance: 1.0 becomes `1`, and a date `2024-01-31`.
 pub fn as_text(values: &Values) -> Values {
     let (numbers, spell): (_, fn(f64) -> String) = match values {
         Values::Number(numbers) => (numbers, number),

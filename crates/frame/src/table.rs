@@ -16,12 +16,14 @@ pub struct Table {
     pub columns: Vec<Column>,
 }
 
+/// A name and a value for each row.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Column {
     pub name: String,
     pub values: Values,
 }
 
+/// The cells of one column.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Values {
     /// NaN is missing.
@@ -55,7 +57,7 @@ impl Table {
         self.columns.iter().find(|column| column.name == name)
     }
 
-    /// The given rows, in the given order.
+    /// Returns the given rows, in the given order.
     pub fn take(&self, rows: &[u32]) -> Self {
         let take = |column: &Column| Column::new(&column.name, column.values.take(rows));
         Self { columns: self.columns.iter().map(take).collect() }
@@ -69,7 +71,7 @@ impl Column {
 }
 
 impl Values {
-    /// Text cells, with levels in order of first appearance.
+    /// Collects text cells, with levels in order of first appearance.
     pub fn text<'a>(cells: impl IntoIterator<Item = Option<&'a str>>) -> Self {
         let mut levels = Vec::new();
         let mut seen = HashMap::new();
@@ -110,7 +112,7 @@ impl Values {
         }
     }
 
-    /// The values of a column of numbers or dates.
+    /// Returns the values of a column of numbers or dates.
     pub fn numbers(&self) -> Option<&[f64]> {
         match self {
             Self::Number(values) | Self::Date(values) => Some(values),
@@ -123,7 +125,7 @@ impl Values {
         matches!(self, Self::Number(values) if values.len() > 2 && values.is_sorted_by(|a, b| a + 1.0 == *b))
     }
 
-    /// For a text column, each row's index in `order`; [`MISSING`] for a value that is not there.
+    /// Recodes a text column as indices into `order`, with [`MISSING`] for a value that is not there.
     pub fn codes_in(&self, order: &[String]) -> Option<Vec<u32>> {
         let Self::Text { levels, codes } = self else { return None };
         let index: HashMap<_, _> = order.iter().zip(0..).collect();
@@ -132,7 +134,7 @@ impl Values {
         Some(codes.iter().map(|&code| recoded.get(code as usize).copied().unwrap_or(MISSING)).collect())
     }
 
-    /// The given rows, in the given order. Text keeps all its levels.
+    /// Returns the given rows, in the given order. Text keeps all its levels.
     pub fn take(&self, rows: &[u32]) -> Self {
         fn take<T: Copy>(values: &[T], rows: &[u32]) -> Vec<T> {
             rows.iter().map(|&row| values[row as usize]).collect()
@@ -144,7 +146,7 @@ impl Values {
         }
     }
 
-    /// Whole numbers are stored as integers, which is what other tools expect of counts and ids.
+    /// Whether all values are whole numbers. Such columns are stored as integers, as other tools expect of counts and ids.
     pub fn is_whole(&self) -> bool {
         const LARGEST_EXACT: f64 = (1u64 << 53) as f64;
         let is_whole = |x: &f64| x.is_nan() || (*x as i64 as f64 == *x && x.abs() <= LARGEST_EXACT);

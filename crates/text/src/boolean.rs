@@ -1,6 +1,7 @@
 //! The Boolean model. NOT binds tightest, then AND, then OR; words side by side are joined by AND.
 
-use crate::Engine;
+use crate::analyser::Analyser;
+use crate::index::Index;
 
 /// Brackets and NOTs may nest this deep.
 const MAX_DEPTH: usize = 100;
@@ -31,16 +32,16 @@ pub(crate) enum Expression<'a> {
 
 impl<'a> Expression<'a> {
     /// Parses a query. One of nothing but stop words gives `None`: the index lacks those, so they set no condition.
-    pub fn parse(query: &str, engine: &'a Engine) -> Parsed<'a> {
-        let mut parser = Parser { query, rest: query.trim_start(), engine };
+    pub fn parse(query: &str, index: &'a Index, analyser: &'a Analyser) -> Parsed<'a> {
+        let mut parser = Parser { query, rest: query.trim_start(), index, analyser };
         let expression = parser.any(0)?;
         if parser.rest.is_empty() { Ok(expression) } else { Err(parser.error("this bracket closes nothing")) }
     }
 
     /// Requires every word of a text, whatever brackets and operators it has.
-    pub fn all_words(text: &str, engine: &'a Engine) -> Option<Self> {
-        let term = |term: &String| Self::Term(engine.index.find(term).map_or(&[], |term| &term.documents));
-        Self::joined(engine.analyser.terms(text).iter().map(term).collect(), Self::All)
+    pub fn all_words(text: &str, index: &'a Index, analyser: &Analyser) -> Option<Self> {
+        let term = |term: &String| Self::Term(index.find(term).map_or(&[], |term| &term.documents));
+        Self::joined(analyser.terms(text).iter().map(term).collect(), Self::All)
     }
 
     /// Whether a document satisfies the query.
@@ -62,7 +63,8 @@ struct Parser<'a, 'q> {
     query: &'q str,
     /// What is still to read. It starts with no space.
     rest: &'q str,
-    engine: &'a Engine,
+    index: &'a Index,
+    analyser: &'a Analyser,
 }
 
 type Parsed<'a> = Result<Option<Expression<'a>>, SyntaxError>;
@@ -103,7 +105,7 @@ impl<'a, 'q> Parser<'a, 'q> {
                 self.rest = unclosed;
                 Err(self.error("this bracket is never closed"))
             }
-            word => Ok(Expression::all_words(word, self.engine)),
+            word => Ok(Expression::all_words(word, self.index, self.analyser)),
         }
     }
 

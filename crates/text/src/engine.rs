@@ -81,7 +81,9 @@ impl Engine {
 
     /// Every document that satisfies a Boolean query, in the order of the collection.
     pub fn satisfying(&self, text: &str) -> Result<Vec<u32>, SyntaxError> {
-        let Some(expression) = Expression::parse(text, self)? else { return Ok(Vec::new()) };
+        let Some(expression) = Expression::parse(text, &self.index, &self.analyser)? else {
+            return Ok(Vec::new());
+        };
         Ok((0..self.index.documents() as u32).filter(|&document| expression.holds(document)).collect())
     }
 
@@ -92,7 +94,8 @@ impl Engine {
         let terms: Vec<_> = words.chunk_by(|a, b| a == b).filter_map(known).collect();
         let weighted = terms.iter().map(|&(term, count)| (term, self.index.weigher(term)(count) as f32));
         // A question in plain words may hold a stray bracket, and is none the worse for it.
-        let expression = Expression::parse(text, self).unwrap_or_else(|_| Expression::all_words(text, self));
+        let expression = Expression::parse(text, &self.index, &self.analyser)
+            .unwrap_or_else(|_| Expression::all_words(text, &self.index, &self.analyser));
         Query { latent: lsi::direction(weighted), terms, expression }
     }
 

@@ -96,8 +96,9 @@ impl<'a> Grid<'a> {
             let shift = usize::from(index == header && row.cells.len() + 1 == width);
             if index >= header && row.cells.len() + shift != width {
                 let (line, cells) = (row.number, row.cells.len());
+                let noun = if cells == 1 { "cell" } else { "cells" };
                 return Err(format!(
-                    "line {line} has {cells} cells where most have {width}; complete or remove the line"
+                    "line {line} has {cells} {noun} where most have {width}; complete or remove the line"
                 ));
             }
             for (column, cell) in row.cells.into_iter().enumerate() {

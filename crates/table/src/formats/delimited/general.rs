@@ -65,7 +65,8 @@ pub fn parse(records: &[Line], grammar: &Grammar, plans: &[ColumnPlan]) -> Resul
 /// Refuses a record that ends early, or that has something after the last column.
 pub fn check_width(record: &Line, cells: &[Cow<str>], grammar: &Grammar) -> Result<()> {
     let (line, found, width) = (record.number, cells.len(), grammar.headings.len());
-    let counts = || format!("line {line} has {found} cells where the table has {width} columns");
+    let noun = if found == 1 { "cell" } else { "cells" };
+    let counts = || format!("line {line} has {found} {noun} where the table has {width} columns");
     if found < grammar.min_width {
         let lacking = &grammar.headings[found].name;
         return Err(format!(
