@@ -6,15 +6,15 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
-use arrow_array::RecordBatch;
 use arrow_array::cast::AsArray;
 use arrow_array::types::Float64Type;
+use arrow_array::{ArrayRef, RecordBatch};
 use arrow_schema::{DataType, Field, Schema};
 use frame::Table;
 use parquet::arrow::arrow_reader::{
     ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder,
 };
-use parquet::arrow::arrow_writer::{ArrowWriterOptions, compute_leaves};
+use parquet::arrow::arrow_writer::{ArrowColumnChunk, ArrowColumnWriter, ArrowWriterOptions, compute_leaves};
 use parquet::arrow::{ArrowWriter, ProjectionMask};
 use parquet::basic::Compression;
 use parquet::errors::ParquetError;
@@ -29,6 +29,8 @@ use error::{Error, Result};
 /// The version of the run folder's files. It rises when an older reader would misread them.
 pub const FORMAT_VERSION: u32 = 1;
 const FORMAT_KEY: &str = "bakeoff.format";
+/// About this many cells are encoded at a time.
+const CELLS_AT_ONCE: usize = 1 << 22;
 
 /// Writes each batch as one row group, encoding its columns in parallel. There is at least one batch.
 pub(crate) fn write(
@@ -64,18 +66,36 @@ pub(crate) fn write(
         ArrowWriter::try_new_with_options(file, schema.clone(), options)?.into_serialized_writer()?;
     for (index, batch) in batches.filter(|batch| batch.num_rows() > 0).enumerate() {
         // Every type that we write has exactly one leaf, so writers and columns pair up.
-        let chunks = (factory.create_column_writers(index)?, batch.columns(), &schema.fields()[..])
-            .into_par_iter()
-            .map(|(mut column, array, field)| {
-                compute_leaves(field, array)?.iter().try_for_each(|leaf| column.write(leaf))?;
-                column.close()
-            })
-            .collect::<Result<Vec<_>, _>>()?;
+        let mut columns =
+            factory.create_column_writers(index)?.into_iter().zip(batch.columns()).zip(schema.fields());
+        let columns_at_once = (CELLS_AT_ONCE / batch.num_rows()).max(rayon::current_num_threads());
         let mut group = writer.next_row_group()?;
-        chunks.into_iter().try_for_each(|chunk| chunk.append_to_row_group(&mut group))?;
+        let mut encoded: Vec<ArrowColumnChunk> = Vec::new();
+        while columns.len() > 0 || !encoded.is_empty() {
+            // Some columns are encoded while those before them are written, and then their memory is used again.
+            let next: Vec<_> = columns.by_ref().take(columns_at_once).collect();
+            let (written, next) = rayon::join(
+                || encoded.into_iter().try_for_each(|chunk| chunk.append_to_row_group(&mut group)),
+                || {
+                    next.into_par_iter()
+                        .map(|((column, array), field)| encode(column, field, array))
+                        .collect::<Result<_, _>>()
+                },
+            );
+            encoded = written.and(next)?;
+        }
         group.close()?;
     }
     writer.close().map(drop)
+}
+
+fn encode(
+    mut column: ArrowColumnWriter,
+    field: &Field,
+    array: &ArrayRef,
+) -> Result<ArrowColumnChunk, ParquetError> {
+    compute_leaves(field, array)?.iter().try_for_each(|leaf| column.write(leaf))?;
+    column.close()
 }
 
 /// Writes a Parquet file of at least one table, each a row group, outside any run. The tables must

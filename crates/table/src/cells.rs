@@ -30,11 +30,6 @@ impl Cells {
         }
     }
 
-    /// Counts the distinct cells of text.
-    fn spellings(&self) -> usize {
-        if let Self::Text(text) | Self::Categories(text) = self { text.spellings.len() } else { 0 }
-    }
-
     /// Whether every cell is missing.
     pub fn is_blank(&self) -> bool {
         match self {
@@ -54,19 +49,23 @@ impl Cells {
 
     /// Joins the parts of a column, from the top down.
     pub fn concat(parts: Vec<Self>) -> Self {
-        let rows: usize = parts.iter().map(Self::len).sum();
-        let spellings: usize = parts.iter().map(Self::spellings).sum();
-        let mut parts = parts.into_iter();
-        let mut whole = parts.next().unwrap_or(Self::missing(0));
-        match &mut whole {
-            Self::Numbers(values) | Self::Dates(values) => values.reserve_exact(rows - values.len()),
+        let builder = ColumnBuilder::new(parts.iter().map(Self::len).sum());
+        parts.into_iter().fold(builder, ColumnBuilder::push).finish()
+    }
+
+    /// Makes room for a column of `rows` cells in all.
+    fn reserve(&mut self, rows: usize) {
+        let more = rows.saturating_sub(self.len());
+        match self {
+            Self::Numbers(values) | Self::Dates(values) => values.reserve_exact(more),
             Self::Text(text) | Self::Categories(text) => {
-                text.codes.reserve_exact(rows - text.codes.len());
-                // Where hardly a cell repeats within its part, as identifiers do not, few will across parts.
-                text.spellings.reserve(if 100 * spellings > 99 * rows { spellings } else { 0 });
+                text.codes.reserve_exact(more);
+                // Where none of many cells has repeated, as with identifiers, few will.
+                if text.spellings.len() == text.codes.len().max(1000) {
+                    text.spellings.reserve(more);
+                }
             }
         }
-        parts.fold(whole, Self::append)
     }
 
     /// Puts `lower` under these cells. Where the types differ, and neither part is blank, both become text.
@@ -86,6 +85,32 @@ impl Cells {
             (_, lower) => return Self::Text(self.into_text()).append(lower),
         }
         self
+    }
+}
+
+/// Joins the parts of a column as they come, from the top down.
+pub struct ColumnBuilder {
+    /// How many cells the whole column has.
+    rows: usize,
+    cells: Option<Cells>,
+}
+
+impl ColumnBuilder {
+    pub fn new(rows: usize) -> Self {
+        Self { rows, cells: None }
+    }
+
+    /// Adds a part at the bottom.
+    pub fn push(self, mut part: Cells) -> Self {
+        match self.cells {
+            Some(cells) => part = cells.append(part),
+            None => part.reserve(self.rows),
+        }
+        Self { cells: Some(part), ..self }
+    }
+
+    pub fn finish(self) -> Cells {
+        self.cells.unwrap_or(Cells::missing(0))
     }
 }
 

@@ -106,9 +106,9 @@ fn read_to_end(mut reader: impl Read, expected_size: usize) -> io::Result<Vec<u8
 
 /// Reads the segments of a large file side by side. Most of the time goes on mapping fresh memory.
 fn read_in_parallel(path: &Path, size: usize) -> io::Result<Vec<u8>> {
-    // A zeroed vector cannot be asked for without aborting where memory is short, so ask for a plain one first.
-    Vec::<u8>::new().try_reserve_exact(size)?;
-    let mut bytes = vec![0; size];
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(size)?;
+    bytes.par_extend(rayon::iter::repeat_n(0, size));
     bytes.par_chunks_mut(SEGMENT_BYTES).enumerate().try_for_each(|(index, segment)| {
         let mut file = File::open(path)?;
         file.seek(SeekFrom::Start((index * SEGMENT_BYTES) as u64))?;

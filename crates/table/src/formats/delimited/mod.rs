@@ -22,7 +22,7 @@ use self::ordinary::OrdinaryParser;
 use self::records::{is_blank, records, to_row};
 use super::cell_type::CellType;
 use super::grid::Grid;
-use crate::cells::Cells;
+use crate::cells::{Cells, ColumnBuilder};
 use crate::layout::{HEAD_ROWS, RowNames, RowStyle, TableLayout};
 use crate::parse::number;
 use crate::raw::RawTable;
@@ -39,6 +39,8 @@ const CHUNK_CELLS: usize = 1 << 16;
 const WIDE_CHUNK_ROWS: usize = 256;
 /// or else this many cells.
 const MAX_CHUNK_CELLS: usize = 1 << 22;
+/// Each thread gets about this many chunks at a time.
+const CHUNKS_PER_THREAD: usize = 16;
 
 /// Reads a delimited text.
 pub fn read(text: &str, request: &Request) -> Result<RawTable> {
@@ -158,15 +160,17 @@ fn keep_data(rows: &mut Vec<Line>, layout: &mut TableLayout, dialect: Dialect) {
         is_blank(record, dialect) && !has_separator() && !record.text.contains('"')
     };
     while rows.pop_if(|record| is_empty_line(record)).is_some() {}
-    let mut repeats = Vec::new();
-    rows.retain(|record| {
-        if record.number < layout.data_start || (layout.headings.len() > 1 && is_empty_line(record)) {
-            return false;
-        }
-        let is_repeat = may_repeat_header(record) && layout.repeats_header(&to_row(record, dialect));
-        repeats.extend(is_repeat.then_some(record.number));
-        !is_repeat
-    });
+    let is_outside = |record: &Line| {
+        record.number < layout.data_start || (layout.headings.len() > 1 && is_empty_line(record))
+    };
+    let is_repeat =
+        |record: &Line| may_repeat_header(record) && layout.repeats_header(&to_row(record, dialect));
+    let left_out: Vec<_> =
+        rows.par_iter().copied().filter(|record| is_outside(record) || is_repeat(record)).collect();
+    let repeats: Vec<_> =
+        left_out.iter().filter(|record| !is_outside(record)).map(|record| record.number).collect();
+    let mut left_out = left_out.iter().peekable();
+    rows.retain(|record| left_out.next_if(|next| next.number == record.number).is_none());
     layout.note_repeats(&repeats);
     let data_rows = layout.count_data_rows(rows.len(), |row| to_row(&rows[row], dialect));
     rows.truncate(data_rows);
@@ -227,14 +231,20 @@ fn parse_in_chunks(
         Some(columns) => Ok(columns),
         None => general::parse(chunk, grammar, plans),
     };
-    // All chunks are parsed before any error is picked, so that the one shown does not depend on the threads.
-    let chunks: Vec<_> = rows.par_chunks(chunk_rows).map(parse).collect();
-    let mut parts: Vec<Vec<_>> = plans.iter().map(|_| Vec::with_capacity(chunks.len())).collect();
-    for chunk in chunks {
-        parts.iter_mut().zip(chunk?).for_each(|(parts, part)| parts.push(part));
+    let mut columns: Vec<_> = plans.iter().map(|_| Some(ColumnBuilder::new(rows.len()))).collect();
+    // Each batch of chunks is added to the columns before the next is parsed, so that its memory is used again.
+    for batch in rows.chunks(chunk_rows * CHUNKS_PER_THREAD * rayon::current_num_threads()) {
+        // All its chunks are parsed before any error is picked, so that the one shown does not depend on the threads.
+        let chunks: Vec<_> = batch.par_chunks(chunk_rows).map(parse).collect();
+        let mut parts: Vec<Vec<_>> = plans.iter().map(|_| Vec::with_capacity(chunks.len())).collect();
+        for chunk in chunks {
+            parts.iter_mut().zip(chunk?).for_each(|(parts, part)| parts.push(part));
+        }
+        columns.par_iter_mut().zip(parts).for_each(|(column, parts)| {
+            *column = column
+                .take()
+                .and_then(|top| parts.into_iter().try_fold(top, |top, part| Some(top.push(part?))));
+        });
     }
-    Ok(parts
-        .into_par_iter()
-        .map(|parts| parts.into_iter().collect::<Option<_>>().map(Cells::concat))
-        .collect())
+    Ok(columns.into_iter().map(|column| column.map(ColumnBuilder::finish)).collect())
 }

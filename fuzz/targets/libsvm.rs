@@ -1,0 +1,14 @@
+//! LIBSVM, after a first line that says so.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|rest: &[u8]| {
+    checks::read_in_every_way(
+        &[
+            b"1 1:1\n", rest,
+        ]
+        .concat(),
+        &Default::default(),
+        &Default::default(),
+    );
+});
