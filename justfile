@@ -68,6 +68,10 @@ dist: build
     tar -czf "dist/$name.tar.gz" -C "$staging" "$name"
     echo "dist/$name.tar.gz"
 
+# Measure the audit's misses and false alarms; BAKEOFF_DATA may name a folder of public tables
+audit-rates *args: build
+    BAKEOFF={{ quote(absolute_path(bakeoff)) }} python3 scripts/audit_rates.py "$@"
+
 # Measure the verdict's error rates on simulated tables; docs/verdict.md explains the cases
 calibration *args:
     cargo run --release --locked --package bakeoff-calibration -- "$@"

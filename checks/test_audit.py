@@ -1,7 +1,15 @@
 """The audit's decisions on public tables, with no flag but --target."""
 
+import sys
+from pathlib import Path
+
+import numpy as np
 import pandas as pd
 import pytest
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "scripts"))
+import audit_rates as rates
+from audit_tables import INNOCENT, LEAKS
 
 # File, target, group, dropped columns.
 TABLES = [
@@ -86,14 +94,56 @@ def test_unlabelled_penguins_are_counted(audit, data):
     assert (task.rows, task.unlabelled_rows) == (333, 11)
 
 
-@pytest.mark.parametrize(
-    ("table", "target"), [("spambase", "type"), ("letter", "lettr"), ("adult", "income")]
-)
-def test_duplicates_are_counted_as_pandas_counts_them(audit, data, table, target):
-    path = data / f"tables/{table}.csv"
-    findings = audit(path, target)("findings")
-    message = findings[findings.kind == "duplicates"].message.item()
-    assert message.startswith(f"{pd.read_csv(path).duplicated().sum()} rows")
+@pytest.mark.parametrize("title", LEAKS)
+def test_each_kind_of_leak_is_mostly_stopped(title):
+    results = rates.simulate(LEAKS[title], 8, seed=1)
+    assert sum(rates.is_missed(case, audited) for case, audited in results) <= 2
+
+
+@pytest.mark.parametrize("title", INNOCENT)
+def test_innocent_tables_are_mostly_left_alone(title):
+    assert rates.false_alarms(rates.simulate(INNOCENT[title], 8, seed=1)).total() <= 2
+
+
+def test_published_tables_are_grouped_as_expected(data):
+    wild = pd.read_csv(data / "wild/expected.csv", dtype=str)
+    results = rates.audit([(data / "wild" / row.file, row.target) for row in wild.itertuples()])
+    pairs = zip(wild.file, wild.group, results, strict=True)
+    assert not [
+        file for file, group, audited in pairs if not rates.is_grouped_rightly(audited.task.group, group)
+    ]
+
+
+def test_the_standard_tables_keep_their_rows_their_predictors_and_their_random_folds(data):
+    names = pd.read_csv(data / "suite/sources.csv").name
+    results = rates.audit([(data / f"suite/{name}.csv", "target") for name in names])
+    acted = {name: audited.actions - {"second score"} for name, audited in zip(names, results, strict=True)}
+    assert {name: actions for name, actions in acted.items() if actions} == {
+        "kc1": {"group"},
+        "pc1": {"group"},
+    }
+
+
+def test_predict_repeats_what_the_audit_did_to_the_columns(bakeoff, tmp_path):
+    rng = np.random.default_rng(1)
+    days = pd.Timestamp("2020-01-01") + pd.to_timedelta(rng.integers(1500, size=900), unit="D")
+    codes = rng.integers(20, size=900)
+    y = (days.weekday >= 5) | (codes % 3 == 0)
+    marker = np.where(rng.random(900) < 0.3, 5 + 0.1 * y, rng.normal(5 + 0.1 * y).round(3))
+    rows = pd.DataFrame({"seen": days, "zip": 10_000 + 37 * codes, "marker": marker, "y": y.astype(int)})
+    train, new, run = tmp_path / "train.csv", tmp_path / "new.csv", tmp_path / "run"
+    rows[:600].to_csv(train, index=False)
+    rows[600:].to_csv(new, index=False)
+    bakeoff("compare", train, "--target", "y", "--models", "bagged-trees", "--test", new, "--out", run)
+    added = " ".join(pd.read_parquet(run / "featurize/transforms.parquet")["transform"])
+    assert all(word in added for word in ["weekday", "category", "missing"])
+    bakeoff("predict", run, new, "--out", tmp_path / "predicted.csv")
+    accuracy = (pd.read_csv(tmp_path / "predicted.csv").predicted == y[600:]).mean()
+    external = pd.read_parquet(run / "evaluate/schemes.parquet").query(
+        "scheme == 'external' and model == 'bagged-trees' and metric == 'accuracy'"
+    )
+    assert accuracy == pytest.approx(external.value.item())
+    assert accuracy > 0.95
 
 
 def test_external_rows_are_tested_only_in_their_own_scheme(audit, data):

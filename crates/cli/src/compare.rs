@@ -78,6 +78,16 @@ struct ColumnFlags {
     /// The column that names each row's subject, or `none` [default: found by the audit]
     #[arg(long, value_name = "COL")]
     group: Option<String>,
+    /// Train on the past and test on what follows, by this column; `none` keeps random folds [default: found by
+    /// the audit]
+    #[arg(long, value_name = "COL")]
+    time: Option<String>,
+    /// The column that names each row's fold; rows where it is missing, -1 or `train` always train
+    #[arg(long, value_name = "COL", conflicts_with = "folds")]
+    fold: Option<String>,
+    /// Keep the rows that look interpolated between two others, as SMOTE makes them
+    #[arg(long)]
+    keep_rows: bool,
     /// For a long table of sequences: the column that names each row's sequence
     #[arg(long, value_name = "COL", requires = "sequence_step")]
     sequence_id: Option<String>,
@@ -125,6 +135,12 @@ struct ScoringFlags {
     /// Make one fold of each subject
     #[arg(long, conflicts_with = "folds")]
     leave_one_group_out: bool,
+    /// Make folds of adjacent rows, with a gap between each fold and its training rows
+    #[arg(long)]
+    blocks: bool,
+    /// The rows on each side of a block that stay out of training [default: as many as are alike]
+    #[arg(long, value_name = "N", requires = "blocks")]
+    gap: Option<u32>,
     /// An external table on which the models are scored too
     #[arg(long, value_name = "FILE", requires = "target")]
     test: Option<PathBuf>,
@@ -189,10 +205,20 @@ impl Args {
                 None => request.add_collection(path, self.collection.settings(&self.read))?,
             }
         }
-        let ScoringFlags { folds, repeats, holdout, leave_one_group_out, alpha, permutations, .. } =
-            self.scoring;
+        let ScoringFlags {
+            folds,
+            repeats,
+            holdout,
+            leave_one_group_out,
+            blocks,
+            gap,
+            alpha,
+            permutations,
+            ..
+        } = self.scoring;
         let pipeline = &mut request.pipeline;
-        pipeline.splits = Splits { folds, repeats, holdout, leave_one_group_out, ..Splits::default() };
+        pipeline.splits =
+            Splits { folds, repeats, holdout, leave_one_group_out, blocks, gap, ..Splits::default() };
         pipeline.train = Train {
             models: self.models.clone(),
             tune: self.tune,
@@ -229,6 +255,9 @@ impl Args {
             target: target.into(),
             positive: columns.positive.clone(),
             group: columns.group.clone(),
+            time: columns.time.clone(),
+            fold: columns.fold.clone(),
+            keep_rows: columns.keep_rows,
             sequence: columns
                 .sequence_id
                 .clone()

@@ -1,154 +1,63 @@
-//! The features file: the columns that later stages need, for the task's rows and the external ones.
+//! The features file: the columns that later stages need.
 
+use artifact::records::{ColumnKind, Role, Task};
 use error::{Error, Result, suggestion};
-use frame::transform::{self, name_in_file};
-use frame::{Column, MISSING, ROW, Table, Values};
-use pipeline::TaskPlan;
-use rustc_hash::{FxHashMap, FxHashSet};
+use frame::transform::name_in_file;
+use frame::{Column, ROW, Table, Values};
+use learn::RowOrder;
 
-use crate::findings::{Findings, counted, listed, named};
-use crate::labels::{Labels, cells};
-use crate::leaks::row_hashes;
-use crate::levels::Levels;
-use crate::roles::{Role, Roles, group, keys};
-use crate::stack::{drop_unlabelled, missing, stack};
-use crate::strays;
+use crate::audit::Audited;
+use crate::splits::alternatives::unit_columns;
 
-/// The task's own rows: the target, the group, then the predictors, identifiers and `by` columns.
-pub fn own(table: Table, labels: &Labels, roles: &Roles, by: &[String]) -> Result<Table> {
-    let place = |name: &String| {
+/// Assembles the task's own rows from the `audited` table: the target and the group, then the predictors,
+/// identifiers, times, folds and `by` columns, and last the columns that the splits rest on.
+pub fn own(table: Table, audited: &Audited, by: &[String]) -> Result<Table> {
+    let Audited { labels, roles, group, order, doubts, .. } = audited;
+    let index_of = |name: &String| {
         frame::find_name(name, table.names().map(name_in_file)).ok_or_else(|| {
-            let cure = suggestion(name, table.names().map(name_in_file));
-            Error::input(format!("there is no column `{name}` to score subgroups by; {cure}"))
+            let hint = suggestion(name, table.names().map(name_in_file));
+            Error::input(format!("there is no column `{name}` to score subgroups by; {hint}"))
         })
     };
-    let by = by.iter().map(place).collect::<Result<Vec<_>>>()?;
+    let by = by.iter().map(index_of).collect::<Result<Vec<_>>>()?;
     let target = Values::Text { levels: labels.classes.clone(), codes: labels.codes.clone() };
     let mut columns = vec![Column::new(&labels.column, target)];
-    columns.extend(roles.group.as_ref().map(|group| group.column.clone()));
-    for (place, (Column { name, values }, decision)) in
+    columns.extend(group.as_ref().map(|group| group.column.clone()));
+    for (index, (Column { name, values }, decision)) in
         table.columns.into_iter().zip(&roles.decisions).enumerate()
     {
         let values = match (decision.role, values) {
             (Role::Predictor, Values::Date(days)) => Values::Number(days),
-            (Role::Predictor | Role::Identifier, values) => values,
-            (Role::Dropped, values) if by.contains(&place) => values,
+            (Role::Predictor | Role::Time | Role::Fold, values) => values,
+            (Role::Dropped, values) if decision.kind == ColumnKind::Identifier || by.contains(&index) => {
+                values
+            }
             _ => continue,
         };
         columns.push(Column { name, values });
     }
+    let keys = match &order.rows {
+        RowOrder::Random => None,
+        RowOrder::Time { times } => Some(times.clone()),
+        RowOrder::Blocks { positions, .. } => Some(positions.iter().copied().map(f64::from).collect()),
+    };
+    for made in keys
+        .map(|keys| Column::new(Task::ORDER, Values::Number(keys)))
+        .into_iter()
+        .chain(unit_columns(doubts))
+    {
+        if columns.iter().any(|column| column.name == made.name) {
+            return Err(Error::input(format!(
+                "the run needs the name `{}` for a column of its own; rename yours",
+                made.name
+            )));
+        }
+        columns.push(made);
+    }
     Ok(Table { columns })
 }
 
-/// Puts the external table's labelled rows under the task's own, which stay as they are.
-pub fn append_external(
-    features: &mut Table,
-    mut external: Table,
-    plan: &TaskPlan,
-    labels: &Labels,
-    roles: &Roles,
-    findings: &mut Findings,
-) -> Result<()> {
-    let present: FxHashSet<_> = external.names().collect();
-    let mut needed = transform::required(&plan.transforms, roles.predictors().map(|found| &*found.column));
-    needed.push(&plan.target);
-    let absent: Vec<_> = needed.into_iter().filter(|name| !present.contains(name)).map(named).collect();
-    if !absent.is_empty() {
-        let absent = listed(&absent);
-        return Err(Error::input(format!(
-            "the test table lacks {absent}; it needs the target and every predictor"
-        )));
-    }
-    if let Some(group) = roles.group.as_ref().filter(|group| group.is_filled)
-        && let Some(column) = external.columns.iter_mut().find(|column| column.name == group.column.name)
-        && let Some(filled) = keys::filled_down(&column.values)
-    {
-        column.values = filled;
-    }
-    let unlabelled = drop_unlabelled(&mut external, &plan.target)?;
-    if external.rows() == 0 {
-        return Err(Error::input(format!(
-            "the test table has no labels in `{}`; to label new rows, use `bakeoff predict`",
-            plan.target
-        )));
-    }
-    if unlabelled > 0 {
-        let message = format!("left out {} of the test table with no label", counted(unlabelled, "row"));
-        findings.add("external", Some(&labels.column), message);
-    }
-    transform::apply(&mut external, &plan.transforms)?;
-    let conformed = conform(external, features, labels, roles)?;
-    stack(features, conformed);
-    report_overlap(features, labels, roles, findings);
-    let names: FxHashSet<_> = roles.predictors().map(|found| &found.column).collect();
-    let predictors: Vec<_> = features.columns.iter().filter(|column| names.contains(&column.name)).collect();
-    strays::report_external(&predictors, labels.codes.len(), findings);
-    Ok(())
-}
-
-/// The external table's columns that the features have too, in the same kinds.
-fn conform(external: Table, features: &Table, labels: &Labels, roles: &Roles) -> Result<Table> {
-    let rows = external.rows();
-    let role_of: FxHashMap<_, _> = roles.decisions.iter().map(|found| (&found.column, found.role)).collect();
-    let mut given: FxHashMap<_, _> =
-        external.columns.into_iter().map(|column| (column.name, column.values)).collect();
-    let conform = |Column { name, values: own }: &Column| {
-        let values = given.remove(name).unwrap_or_else(|| Values::Number(vec![f64::NAN; rows]));
-        let values = match (role_of[name], own, values) {
-            (Role::Target, _, values) => known_labels(&values, labels)?,
-            (Role::Group, _, values) => group::subjects(&values, features.rows()),
-            (Role::Predictor, Values::Number(_), Values::Date(days)) => Values::Number(days),
-            (Role::Predictor, Values::Number(_), text @ Values::Text { .. }) if missing(&text) < rows => {
-                let name = named(name);
-                return Err(Error::input(format!(
-                    "{name} holds numbers, but text in the test table; mend those cells, or list them with --missing"
-                )));
-            }
-            (_, _, values) => values,
-        };
-        Ok(Column::new(name, values))
-    };
-    Ok(Table { columns: features.columns.iter().map(conform).collect::<Result<_>>()? })
-}
-
-fn known_labels(values: &Values, labels: &Labels) -> Result<Values> {
-    let levels = Levels::of(values);
-    let class = |label: &str| {
-        labels.find(label).map(|class| class as u32).ok_or_else(|| {
-            let cure = labels.suggestion(label);
-            Error::input(format!(
-                "the test table has a class `{label}` that the training table lacks; {cure}"
-            ))
-        })
-    };
-    let class_of =
-        cells(&frame::as_text(&values.take(&levels.firsts))).map(class).collect::<Result<Vec<_>>>()?;
-    let codes = levels.codes.iter().map(|&level| class_of.get(level as usize).copied().unwrap_or(MISSING));
-    Ok(Values::Text { levels: labels.classes.clone(), codes: codes.collect() })
-}
-
-/// Says how many external rows are not new: their subject, or the row itself, is among the task's own.
-fn report_overlap(features: &Table, labels: &Labels, roles: &Roles, findings: &mut Findings) {
-    let mut report = |columns: &[&Column], what: &str| {
-        let hashes = row_hashes(columns, &vec![0; features.rows()]);
-        let (own, external) = hashes.split_at(labels.codes.len());
-        let own: FxHashSet<_> = own.iter().collect();
-        let shared = external.iter().filter(|hash| own.contains(hash)).count();
-        if shared > 0 {
-            let rows = counted(external.len(), "row");
-            let message = format!("{shared} of the test table's {rows} {what}, so its score may be too high");
-            findings.add("external-overlap", None, message);
-        }
-    };
-    let names: FxHashSet<_> = roles.predictors().map(|found| &found.column).chain([&labels.column]).collect();
-    let compared: Vec<_> = features.columns.iter().filter(|column| names.contains(&column.name)).collect();
-    report(&compared, "equal a training row");
-    if let Some(subjects) = roles.group.as_ref().and_then(|group| features.column(&group.column.name)) {
-        report(&[subjects], &format!("name a {} that the training table has too", named(&subjects.name)));
-    }
-}
-
-/// The table with `row` in front.
+/// Puts the column `row` in front of a table.
 pub fn numbered(mut table: Table) -> Table {
     let numbers = Values::Number((0..table.rows()).map(|row| row as f64).collect());
     table.columns.insert(0, Column::new(ROW, numbers));

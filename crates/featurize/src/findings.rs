@@ -7,16 +7,37 @@ use frame::transform::name_in_file;
 /// More findings of one kind than this are summarised.
 const LISTED: usize = 8;
 
+/// The kinds that come first, the gravest at the top. They say why the score would be wrong, or what was done to
+/// keep it right. The other kinds follow in the order in which they were found.
+const GRAVEST_FIRST: [&str; 13] = [
+    Finding::GIVES_LABEL,
+    Finding::DEFINES_LABEL,
+    "ungrouped",
+    "external-overlap",
+    "interpolated",
+    "filled",
+    "follow-up",
+    "time",
+    "blocks",
+    "group",
+    "batch",
+    "possible-group",
+    "missingness",
+];
+
+/// The findings on one task.
 pub struct Findings {
     task: String,
     records: Vec<Finding>,
 }
 
 impl Findings {
+    /// Starts an empty list.
     pub fn new(task: &str) -> Self {
         Self { task: task.into(), records: Vec::new() }
     }
 
+    /// Adds a finding, which may be about one column.
     pub fn add(&mut self, kind: &str, column: Option<&str>, message: String) {
         let (task, column) = (self.task.clone(), column.map(Into::into));
         self.records.push(Finding { task, kind: kind.into(), column, message });
@@ -32,7 +53,15 @@ impl Findings {
         }
     }
 
-    pub fn into_records(self) -> Vec<Finding> {
+    /// Adds another list's findings.
+    pub fn append(&mut self, other: Self) {
+        self.records.extend(other.records);
+    }
+
+    /// Returns the findings, the gravest first.
+    pub fn into_records(mut self) -> Vec<Finding> {
+        let rank = |finding: &Finding| GRAVEST_FIRST.iter().position(|kind| *kind == finding.kind);
+        self.records.sort_by_key(|finding| rank(finding).unwrap_or(GRAVEST_FIRST.len()));
         self.records
     }
 }
@@ -59,5 +88,13 @@ pub fn listed(items: &[String]) -> String {
     match items.split_at_checked(LISTED) {
         Some((first, rest)) if !rest.is_empty() => format!("{} and {} more", first.join(", "), rest.len()),
         _ => items.join(", "),
+    }
+}
+
+/// Joins a few items as "a, b and c".
+pub fn in_prose(items: &[String]) -> String {
+    match items.split_last() {
+        Some((last, others)) if !others.is_empty() => format!("{} and {last}", others.join(", ")),
+        _ => items.concat(),
     }
 }

@@ -58,6 +58,20 @@ impl Labels {
         }
     }
 
+    /// Copies the labels of the given rows. A class may be left with none.
+    pub fn take(&self, rows: &[u32]) -> Self {
+        let codes: Vec<u32> = rows.iter().map(|&row| self.codes[row as usize]).collect();
+        let mut sizes = vec![0; self.classes.len()];
+        codes.iter().for_each(|&class| sizes[class as usize] += 1);
+        Self {
+            column: self.column.clone(),
+            classes: self.classes.clone(),
+            codes,
+            sizes,
+            positive: self.positive.clone(),
+        }
+    }
+
     /// The class that a label means, allowing for its letter case and for "1.0" in place of "1".
     pub fn find(&self, label: &str) -> Option<usize> {
         let is_alike = |class: &String| {
@@ -86,8 +100,8 @@ impl Labels {
             Some(label) => match self.find(label) {
                 Some(class) => Ok(Some(self.classes[class].clone())),
                 None => {
-                    let cure = self.suggestion(label);
-                    Err(Error::input(format!("{target} has no class `{label}` to be positive; {cure}")))
+                    let hint = self.suggestion(label);
+                    Err(Error::input(format!("{target} has no class `{label}` to be positive; {hint}")))
                 }
             },
             None if count > 2 => Ok(None),

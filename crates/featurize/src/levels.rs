@@ -2,7 +2,9 @@
 
 use frame::{MISSING, Values};
 
-/// Numbers are in ascending order. Text is in the order of its levels.
+use crate::audit::thresholds::NEARLY_UNIQUE;
+
+/// The distinct values of a column. Numbers are in ascending order. Text is in the order of its levels.
 pub struct Levels {
     /// Each row's level, or [`MISSING`].
     pub codes: Vec<u32>,
@@ -13,6 +15,7 @@ pub struct Levels {
 }
 
 impl Levels {
+    /// Finds the levels of a column.
     pub fn of(values: &Values) -> Self {
         match values {
             Values::Text { levels, codes } => Self::of_slots(codes.clone(), levels.len()),
@@ -23,8 +26,14 @@ impl Levels {
         }
     }
 
+    /// Takes each row's code, a small whole number, as its value.
+    pub fn of_codes(codes: Vec<u32>) -> Self {
+        let slots = codes.iter().max().map_or(0, |&last| last as usize + 1);
+        Self::of_slots(codes, slots)
+    }
+
     /// Closes up the slots that no row uses.
-    pub fn of_slots(mut codes: Vec<u32>, slots: usize) -> Self {
+    fn of_slots(mut codes: Vec<u32>, slots: usize) -> Self {
         let mut tallies = vec![(0, 0); slots];
         for (row, &slot) in codes.iter().enumerate().rev().filter(|(_, slot)| **slot != MISSING) {
             let (size, first) = &mut tallies[slot as usize];
@@ -42,6 +51,7 @@ impl Levels {
         Self { codes, sizes, firsts }
     }
 
+    /// The number of levels.
     pub fn count(&self) -> usize {
         self.sizes.len()
     }
@@ -58,17 +68,13 @@ impl Levels {
 
     /// Whether nine in ten values differ from all earlier ones.
     pub fn is_nearly_unique(&self) -> bool {
-        10 * self.count() >= 9 * self.present()
+        share(self.count(), self.present()) >= NEARLY_UNIQUE
     }
 
-    /// How many levels of equal size would give two rows the same chance of sharing one.
-    pub fn effective_count(&self) -> f64 {
-        (self.present() as f64).powi(2) / self.sizes.iter().map(|&size| (size as f64).powi(2)).sum::<f64>()
-    }
-
-    /// Whether each level's rows follow one another.
-    pub fn is_contiguous(&self) -> bool {
-        self.codes.chunk_by(|a, b| a == b).filter(|run| run[0] != MISSING).count() == self.count()
+    /// Simpson's evenness: 1 where all levels have the same size, and near 0 where a few hold most rows.
+    pub fn evenness(&self) -> f64 {
+        let squares: f64 = self.sizes.iter().map(|&size| (size as f64).powi(2)).sum();
+        (self.present() as f64).powi(2) / squares / self.count() as f64
     }
 
     /// Whether rows that share a level here always share one in `outer`.
@@ -89,6 +95,12 @@ impl Levels {
     }
 }
 
+/// Divides one count by another.
+pub fn share(part: usize, whole: usize) -> f64 {
+    part as f64 / whole as f64
+}
+
+/// Whether every number that is not missing is whole.
 pub fn are_whole(numbers: &[f64]) -> bool {
     numbers.iter().all(|&x| x.is_nan() || x as i64 as f64 == x)
 }

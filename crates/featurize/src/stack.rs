@@ -7,8 +7,8 @@ use frame::{Column, MISSING, Table, Values, transform};
 use pipeline::{TaskPlan, TaskTable};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::audit::subjects::keys;
 use crate::findings::{Findings, counted, named};
-use crate::roles::keys;
 
 /// A task's labelled rows.
 pub struct Rows {
@@ -66,8 +66,8 @@ pub fn drop_unlabelled(table: &mut Table, target: &str) -> Result<usize> {
 
 fn labelled(table: &Table, target: &str) -> Result<Vec<u32>> {
     let Some(Column { values: labels, .. }) = table.column(target) else {
-        let cure = suggestion(target, table.names());
-        return Err(Error::input(format!("there is no column `{target}` to be the target; {cure}")));
+        let hint = suggestion(target, table.names());
+        return Err(Error::input(format!("there is no column `{target}` to be the target; {hint}")));
     };
     Ok((0..table.rows() as u32).filter(|&row| !labels.is_missing(row as usize)).collect())
 }

@@ -3,7 +3,7 @@
 
 pub mod damage;
 pub mod groups;
-mod hint;
+pub mod hint;
 pub mod names;
 pub mod positive;
 pub mod safe_text;

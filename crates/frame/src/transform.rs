@@ -3,7 +3,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::{Column, ROW, Table, Values};
+use crate::{Column, MILLISECONDS_A_DAY, ROW, Table, Values, as_text};
+use chrono::{DateTime, Datelike, Timelike};
 use error::{Error, Result, suggestion};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -23,23 +24,67 @@ pub enum Transform {
     Log(Vec<String>),
     /// Adds `a/b`, the first column divided by the second. It is missing where b = 0.
     Ratio([String; 2]),
+    /// Adds one part of a date, such as `month(date)`.
+    Calendar {
+        /// The column of dates.
+        column: String,
+        /// The part to add.
+        part: CalendarPart,
+    },
+    /// Turns these columns of numbers into categories.
+    Category(Vec<String>),
+    /// Makes some values of a column of numbers missing.
+    Missing {
+        /// The column.
+        column: String,
+        /// The values that become missing.
+        values: Vec<f64>,
+    },
+}
+
+/// A part of a date, as a whole number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum CalendarPart {
+    /// From 1 to 12.
+    Month,
+    /// The day of the month, from 1 to 31.
+    Day,
+    /// From 1 for Monday to 7 for Sunday.
+    Weekday,
+    /// From 0 to 23.
+    Hour,
+}
+
+impl CalendarPart {
+    /// Every part, from the longest period to the shortest.
+    pub const ALL: [Self; 4] = [Self::Month, Self::Day, Self::Weekday, Self::Hour];
+
+    /// Takes this part of a date that is given in days since 1970. It is NaN where the date is missing.
+    pub fn of(self, days: f64) -> f64 {
+        let milliseconds = Some((days * MILLISECONDS_A_DAY).round()).filter(|time| time.is_finite());
+        let Some(time) = milliseconds.and_then(|time| DateTime::from_timestamp_millis(time as i64)) else {
+            return f64::NAN;
+        };
+        f64::from(match self {
+            Self::Month => time.month(),
+            Self::Day => time.day(),
+            Self::Weekday => time.weekday().number_from_monday(),
+            Self::Hour => time.hour(),
+        })
+    }
 }
 
 /// Applies the transforms in order, then gives every column its [`name_in_run`].
 pub fn apply(table: &mut Table, transforms: &[Transform]) -> Result<()> {
     for transform in transforms {
         let columns = reads(transform).iter().map(|name| numbers(table, name)).collect::<Result<Vec<_>>>()?;
-        let results = match transform {
-            Transform::Pack(_) => pack(&columns),
-            Transform::Position(names) => position(&columns, names)?,
-            Transform::Log(_) => columns.iter().map(|xs| finite(xs.iter().map(|x| x.ln()))).collect(),
-            Transform::Ratio(_) => vec![finite(columns[0].iter().zip(columns[1]).map(|(a, b)| a / b))],
-        };
+        let results = compute(transform, &columns)?;
         let names = if adds(transform).is_empty() { reads(transform).to_vec() } else { adds(transform) };
         for (name, values) in names.into_iter().zip(results) {
             match table.columns.iter_mut().find(|column| column.name == name) {
-                Some(column) => column.values = Values::Number(values),
-                None => table.columns.push(Column::new(name, Values::Number(values))),
+                Some(column) => column.values = values,
+                None => table.columns.push(Column::new(name, values)),
             }
         }
     }
@@ -48,6 +93,24 @@ pub fn apply(table: &mut Table, transforms: &[Transform]) -> Result<()> {
     }
     table.columns.iter_mut().filter(|column| column.name == ROW).for_each(|row| row.name = USERS_ROW.into());
     Ok(())
+}
+
+/// Computes the columns that a transform adds or rewrites, from the `columns` that it [`reads`].
+fn compute(transform: &Transform, columns: &[&[f64]]) -> Result<Vec<Values>> {
+    let numbers = match transform {
+        Transform::Pack(_) => pack(columns),
+        Transform::Position(names) => position(columns, names)?,
+        Transform::Log(_) => columns.iter().map(|xs| finite(xs.iter().map(|x| x.ln()))).collect(),
+        Transform::Ratio(_) => vec![finite(columns[0].iter().zip(columns[1]).map(|(a, b)| a / b))],
+        Transform::Calendar { part, .. } => vec![columns[0].iter().map(|&days| part.of(days)).collect()],
+        Transform::Missing { values, .. } => {
+            vec![columns[0].iter().map(|x| if values.contains(x) { f64::NAN } else { *x }).collect()]
+        }
+        Transform::Category(_) => {
+            return Ok(columns.iter().map(|codes| as_text(&Values::Number(codes.to_vec()))).collect());
+        }
+    };
+    Ok(numbers.into_iter().map(Values::Number).collect())
 }
 
 /// The columns, by their [`name_in_file`], that new rows must bring for [`apply`] to yield the
@@ -67,14 +130,23 @@ pub fn required<'a>(
 pub fn reads(transform: &Transform) -> &[String] {
     match transform {
         Transform::Pack(names) | Transform::Position(names) | Transform::Log(names) => names,
+        Transform::Category(names) => names,
         Transform::Ratio(names) => names,
+        Transform::Calendar { column, .. } | Transform::Missing { column, .. } => {
+            std::slice::from_ref(column)
+        }
     }
 }
 
-/// The columns that a transform adds. `pack` and `position` add none: they rewrite what they read.
+/// The columns that a transform adds. Those that add none rewrite what they read.
 pub fn adds(transform: &Transform) -> Vec<String> {
     match transform {
-        Transform::Pack(_) | Transform::Position(_) => Vec::new(),
+        Transform::Pack(_) | Transform::Position(_) | Transform::Category(_) | Transform::Missing { .. } => {
+            Vec::new()
+        }
+        Transform::Calendar { column, part } => {
+            vec![format!("{}({column})", format!("{part:?}").to_lowercase())]
+        }
         Transform::Log(names) => names.iter().map(|name| format!("log({name})")).collect(),
         Transform::Ratio([above, below]) => vec![format!("{above}/{below}")],
     }
@@ -184,6 +256,17 @@ mod tests {
         let transforms = [Transform::Log(strings(&["b"])), Transform::Ratio(["a".into(), "b".into()])];
         let result = applied(table(["a", "b"], &[[3.0, 2.0], [3.0, 0.0]]), &transforms).unwrap();
         for (name, first) in [("log(b)", std::f64::consts::LN_2), ("a/b", 1.5)] {
+            let values = result.column(name).unwrap().values.numbers().unwrap();
+            assert!(values[0] == first && values[1].is_nan(), "{name}");
+        }
+    }
+
+    /// 19,782.75 days after 1970 is 18:00 on Thursday, 29 February 2024.
+    #[test]
+    fn a_date_gives_its_calendar_parts() {
+        let transforms = CalendarPart::ALL.map(|part| Transform::Calendar { column: "d".into(), part });
+        let result = applied(table(["d"], &[[19_782.75], [f64::NAN]]), &transforms).unwrap();
+        for (name, first) in [("month(d)", 2.0), ("day(d)", 29.0), ("weekday(d)", 4.0), ("hour(d)", 18.0)] {
             let values = result.column(name).unwrap().values.numbers().unwrap();
             assert!(values[0] == first && values[1].is_nan(), "{name}");
         }

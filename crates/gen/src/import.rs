@@ -6,7 +6,7 @@ use artifact::Output;
 use artifact::records::{self, ImportedColumn, NotationJson, ReadingNote};
 use error::{Error, Result, suggestion};
 use frame::sequences::SequenceLayout;
-use pipeline::TableSource;
+use pipeline::{TableSource, TaskPlan};
 use table::{Imported, NamedColumns, Note};
 
 use crate::{Run, differ, sequences};
@@ -84,7 +84,8 @@ fn read(output: &Output, source: &TableSource) -> Result<Vec<(String, Imported)>
 fn named_columns(source: &TableSource) -> NamedColumns {
     let sequence = source.sequence.iter();
     let transformed = source.transform.iter().flat_map(frame::transform::reads);
-    let others = source.drop.iter().chain(&source.keep).chain(transformed);
+    let time = source.time.iter().filter(|time| *time != TaskPlan::NONE);
+    let others = source.drop.iter().chain(&source.keep).chain(transformed).chain(time).chain(&source.fold);
     NamedColumns {
         target: Some(source.target.clone()),
         groups: differ::group_column(&source.group)

@@ -42,6 +42,7 @@ fn check_ranking(pipeline: &Pipeline) -> Result<(), String> {
         ("repeats", splits.repeats.is_some_and(|repeats| repeats > 1)),
         ("leave_one_group_out", splits.leave_one_group_out),
         ("shuffle", !splits.shuffle),
+        ("blocks", splits.blocks),
         ("permutations", evaluate.permutations > 0),
         ("by", !evaluate.by.is_empty()),
         ("flatten", evaluate.flatten.is_some()),

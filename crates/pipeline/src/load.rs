@@ -54,6 +54,7 @@ impl Pipeline {
         self.evaluate.check()?;
         self.sources().try_for_each(|source| source.check())?;
         self.kind().check(self)?;
+        self.tasks().iter().try_for_each(|task| self.splits.check_task(task))?;
         if self.sources().next().is_none() {
             return Err("the pipeline has no data; add a [[table]] with a path and a target".into());
         }

@@ -29,6 +29,17 @@ pub struct TaskPlan {
     pub positive: Option<String>,
     /// A column, or `none`. Unset, the audit decides.
     pub group: Option<String>,
+    /// A column, or `none`. Unset, the audit decides.
+    pub time: Option<String>,
+    /// The column that names each row's fold.
+    pub fold: Option<String>,
+    /// Whether the rows are those of one file, as its author made them. Only then does the audit look for leaks
+    /// that come from how a table was put together.
+    pub is_one_file: bool,
+    /// Whether rows that look interpolated stay.
+    pub keep_rows: bool,
+    /// The columns that the user declared to be numbers.
+    pub declared_numbers: Vec<String>,
     /// Set where gen made each row from a sequence, and kept its steps.
     pub sequence: Option<SequenceColumns>,
     pub drop: Vec<String>,
@@ -36,6 +47,16 @@ pub struct TaskPlan {
     pub transforms: Vec<Transform>,
     pub synthetic: bool,
     pub credit: Option<String>,
+}
+
+impl TaskPlan {
+    /// The word that turns `group` or `time` off.
+    pub const NONE: &str = "none";
+
+    /// The column that the user named as the time, if any.
+    pub fn time_column(&self) -> Option<&String> {
+        self.time.as_ref().filter(|time| *time != Self::NONE)
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]

@@ -3,6 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::TaskPlan;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Splits {
@@ -16,6 +18,11 @@ pub struct Splits {
     pub leave_one_group_out: bool,
     /// Unshuffled folds take each class's rows in the order of the table.
     pub shuffle: bool,
+    /// Make folds of adjacent rows, and leave a gap between each fold and its training rows.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub blocks: bool,
+    /// How many rows on each side of a block stay out of training. By default, as many as are alike.
+    pub gap: Option<u32>,
     /// A flattering protocol to show beside the estimate. The verdict never rests on it.
     pub best_of: Option<BestOf>,
 }
@@ -47,6 +54,8 @@ impl Default for Splits {
             holdout: None,
             leave_one_group_out: false,
             shuffle: true,
+            blocks: false,
+            gap: None,
             best_of: None,
         }
     }
@@ -58,7 +67,35 @@ impl Splits {
         self.shuffle && !self.leave_one_group_out
     }
 
+    /// Refuses settings that ask for two ways to split one table.
+    pub(crate) fn check_task(&self, task: &TaskPlan) -> Result<(), String> {
+        let ways = [
+            ("time", task.time_column().is_some()),
+            ("blocks", self.blocks),
+            ("fold", task.fold.is_some()),
+            ("leave_one_group_out", self.leave_one_group_out),
+            ("shuffle = false", !self.shuffle),
+        ];
+        let mut asked = ways.iter().filter(|(_, is_set)| *is_set).map(|(name, _)| name);
+        match (asked.next(), asked.next()) {
+            (Some(&"leave_one_group_out"), _) => Ok(()),
+            (Some(first), Some(second)) => {
+                Err(format!("`{first}` and `{second}` exclude each other; choose one"))
+            }
+            (Some(&"fold"), None) if self.holdout.is_some() => {
+                Err("`fold` and `holdout` exclude each other; choose one".into())
+            }
+            (Some(way), None) if self.repeats.is_some_and(|repeats| repeats > 1) => {
+                Err(format!("with `{way}` the folds are the same every time; set repeats to 1"))
+            }
+            _ => Ok(()),
+        }
+    }
+
     pub(crate) fn check(&self) -> Result<(), String> {
+        if self.gap.is_some() && !self.blocks {
+            return Err("a gap lies between blocks; set `blocks` too, or leave out `gap`".into());
+        }
         if self.folds < 2 {
             return Err(format!("folds is {}; it must be at least 2", self.folds));
         }

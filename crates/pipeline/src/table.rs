@@ -21,6 +21,14 @@ pub struct TableSource {
     pub positive: Option<String>,
     /// The column that names each row's subject, or "none". By default the audit looks for one.
     pub group: Option<String>,
+    /// The column of dates or numbers by which models train on the past and are tested on what follows, or "none"
+    /// for random folds. By default the audit checks whether rows depend on their neighbours.
+    pub time: Option<String>,
+    /// The column that names each row's fold. Rows where it is missing, -1 or "train" always train.
+    pub fold: Option<String>,
+    /// Keep the rows that look interpolated between two others, as SMOTE makes them.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub keep_rows: bool,
     /// For a long table with a row for each step of a sequence.
     pub sequence: Option<SequenceColumns>,
     /// Columns that are not predictors.
@@ -58,6 +66,7 @@ impl TableSource {
 
 impl Source for TableSource {
     fn tasks(&self) -> Vec<TaskPlan> {
+        let numbers = self.read.kinds.iter().filter(|(_, kind)| **kind == frame::Kind::Number);
         vec![TaskPlan {
             name: self.name(),
             tables: vec![TaskTable { name: self.name(), label: None }],
@@ -65,6 +74,11 @@ impl Source for TableSource {
             target: self.target.clone(),
             positive: self.positive.clone(),
             group: self.group.clone(),
+            time: self.time.clone(),
+            fold: self.fold.clone(),
+            is_one_file: true,
+            keep_rows: self.keep_rows,
+            declared_numbers: numbers.map(|(column, _)| column.clone()).collect(),
             sequence: self.sequence.clone(),
             drop: self.drop.clone(),
             keep: self.keep.clone(),

@@ -1,11 +1,11 @@
 //! A task's features file as a learner's dataset.
 
 use crate::Run;
-use artifact::records::{ColumnRole, Task};
+use artifact::records::{ColumnRole, Order, Task};
 use error::{Error, Result};
 use frame::sequences::SequenceLayout;
 use frame::{MISSING, Table, Values};
-use learn::{Dataset, Features, Matrix, Resampling};
+use learn::{Dataset, Features, Matrix, Resampling, RowOrder};
 use pipeline::{Candidate, TaskKind};
 
 use crate::sequences::{self, Steps};
@@ -53,7 +53,7 @@ impl TaskData {
             &task.target,
             &task.classes,
             &task.positive,
-            &task.group,
+            (&task.group, task.order, task.gap),
             &predictors,
         ));
         let rows = table.rows();
@@ -66,7 +66,16 @@ impl TaskData {
             Some(group) => Some(sorted_codes(columns.get(group)?)?.1),
             None => None,
         };
-        let resampling = Resampling { groups, ..Resampling::default() };
+        let keys = || columns.get(Task::ORDER)?.numbers();
+        let order = match task.order {
+            Order::Random => RowOrder::Random,
+            Order::Time => RowOrder::Time { times: keys()?.to_vec() },
+            Order::Blocks => RowOrder::Blocks {
+                positions: keys()?.iter().map(|&position| position as u32).collect(),
+                gap: task.gap as u32,
+            },
+        };
+        let resampling = Resampling { groups, order };
         let (levels, numbers): (Vec<_>, Vec<_>) =
             predictors.iter().map(|name| columns.remove(name).map(as_numbers)).collect::<Option<_>>()?;
         let (layout, sequences) = steps.map(|steps| (steps.layout, steps.sequences)).unzip();
@@ -109,4 +118,84 @@ fn sorted_codes(values: &Values) -> Option<(Vec<String>, Vec<u32>)> {
     levels.sort_by(|a, b| size(a).total_cmp(&size(b)).then_with(|| a.cmp(b)));
     let codes = values.codes_in(&levels)?;
     Some((levels, codes))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::{AtomicUsize, Ordering};
+
+    use frame::Column;
+    use learn::compose::{CrossValidate, InnerCv};
+    use learn::{LearnerModel, Prediction, Seed, catalogue};
+    use rand::RngExt;
+    use stats::ordered_folds::TrainTest;
+
+    use super::*;
+
+    /// A model that checks each inner split, and the split that a learner would make within it for early stopping.
+    /// Its one predictor is the time.
+    #[derive(Default)]
+    struct Spy {
+        fits: AtomicUsize,
+    }
+
+    fn assert_trains_on_the_past(times: &Matrix, TrainTest { train, test }: &TrainTest) {
+        let time = |row: &u32| times.row(*row as usize)[0];
+        assert!(
+            train.iter().map(time).fold(f64::MIN, f64::max) < test.iter().map(time).fold(f64::MAX, f64::min)
+        );
+    }
+
+    impl CrossValidate for Spy {
+        fn as_learner(&self) -> Option<&LearnerModel> {
+            None
+        }
+
+        fn fit_and_predict(
+            &self,
+            data: &Dataset,
+            split: &TrainTest,
+            seed: Seed,
+            memory: usize,
+        ) -> learn::Result<Prediction> {
+            self.fits.fetch_add(1, Ordering::Relaxed);
+            assert_trains_on_the_past(&data.features.values, split);
+            let model = LearnerModel::from(catalogue::preset("tree-coarse").unwrap().settings);
+            let train = model.prepare(data, &split.train, seed, memory)?.train;
+            if let Some(early_stopping) = train.resampling.holdout(&train.labels, 0.2, seed) {
+                assert_trains_on_the_past(train.x(), &early_stopping);
+            }
+            model.fit_and_predict(data, split, seed, memory)
+        }
+    }
+
+    #[test]
+    fn under_a_split_by_time_no_inner_fit_sees_a_row_later_than_its_test_rows() {
+        for seed in (0..60).map(Seed::new) {
+            let mut rng = seed.rng();
+            let (rows, days) = (rng.random_range(40..200), rng.random_range(15..300));
+            let mut draw =
+                |limit: u32| (0..rows).map(|_| f64::from(rng.random_range(0..limit))).collect::<Vec<_>>();
+            let (times, labels, subjects) = (draw(days), draw(2), draw(30));
+            let columns = [
+                ("t", Values::Number(times.clone())),
+                (Task::ORDER, Values::Number(times)),
+                ("y", frame::as_text(&Values::Number(labels))),
+                ("subject", frame::as_text(&Values::Number(subjects))),
+            ];
+            let task = Task {
+                target: "y".into(),
+                classes: vec!["0".into(), "1".into()],
+                group: rng.random_bool(0.5).then(|| "subject".into()),
+                order: Order::Time,
+                ..Task::default()
+            };
+            let table = Table { columns: columns.map(|(name, values)| Column::new(name, values)).into() };
+            let data = TaskData::from_table(table, &task, vec!["t".into()], None).unwrap().dataset;
+            let training_rows: Vec<u32> = (0..rows).filter(|_| rng.random_bool(0.8)).collect();
+            let spy = Spy::default();
+            InnerCv::new(&data, &training_rows, 4, seed, 1 << 20).predict(&[&spy]);
+            assert!(spy.fits.into_inner() >= 2);
+        }
+    }
 }

@@ -90,10 +90,10 @@ impl<'a> Planner<'a> {
 
     fn drafts(&self, setup: &'a TaskSetup, data: TaskData) -> Result<Vec<Draft<'a>>> {
         let candidates = self.candidates(setup, &data)?;
-        let (data_hash, dataset) = (data.hash, Arc::new(data.dataset));
+        let (data_hash, dataset, names) = (data.hash, Arc::new(data.dataset), Arc::from(data.predictors));
         let mut drafts = Vec::new();
         for variant in &setup.variants {
-            let data = Arc::new(self.variant_data(setup, variant, &dataset));
+            let data = Arc::new(self.variant_data(setup, variant, &dataset, Arc::clone(&names)));
             for split in setup.splits_of(variant) {
                 let seed = crate::seed_of_split(self.run, &split.scheme, split.repeat, split.fold);
                 let fit = fit_on(split, &variant.variant);
@@ -183,6 +183,7 @@ impl<'a> Planner<'a> {
         setup: &'a TaskSetup,
         variant: &'a Variant,
         data: &Arc<Dataset>,
+        names: Arc<[String]>,
     ) -> LazyDataset<'a> {
         let (data, seed) = (Arc::clone(data), self.run.seed());
         let (rows, splits) = (setup.task.rows as u32, setup.splits_of(variant).collect::<Vec<_>>());
@@ -193,7 +194,7 @@ impl<'a> Planner<'a> {
                 splits.iter().filter(|_| !ignores_labels).map(|split| &split.test[..]).collect();
             let rest = Split { test: strata.concat(), ..Split::default() }.train(data.labels.len());
             strata.push(&rest[..rest.partition_point(|&row| row < rows)]);
-            variant::apply(variant, &data, &strata, seed)
+            variant::apply(variant, &data, &names, &strata, seed)
         }))
     }
 

@@ -1,19 +1,37 @@
 //! Applying a variant: a seeded change to a task's data.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use artifact::records::Variant;
 use frame::Damage;
 use frame::damage::{self, Predictor};
-use learn::{Dataset, Matrix};
+use learn::{Dataset, Matrix, RowOrder};
+use rand::RngExt;
 use rand::seq::SliceRandom;
 use seed::{Rng, Seed};
 
-/// `folds` holds the test rows of the splits that the variant runs on, and `seed` is the run's.
-pub(crate) fn apply(variant: &Variant, data: &Arc<Dataset>, folds: &[&[u32]], seed: Seed) -> Arc<Dataset> {
+/// Makes a variant's data. `names` are those of the predictors, `folds` holds the test rows of the splits that the
+/// variant runs on, and `seed` is the run's.
+pub(crate) fn apply(
+    variant: &Variant,
+    data: &Arc<Dataset>,
+    names: &[String],
+    folds: &[&[u32]],
+    seed: Seed,
+) -> Arc<Dataset> {
+    if let Some(kept) = &variant.predictors {
+        return Arc::new(with_predictors(data, names, kept));
+    }
     if variant.kind == Variant::PERMUTATION {
-        let labels = permuted_labels(data, folds, &mut seed.child(&variant.variant).rng());
+        let rng = &mut seed.child(&variant.variant).rng();
+        let labels = match &data.resampling.order {
+            RowOrder::Random => permuted_labels(data, folds, rng),
+            RowOrder::Time { times } => rotated_labels(&data.labels, folds.concat(), |row| times[row], rng),
+            RowOrder::Blocks { positions, .. } => {
+                rotated_labels(&data.labels, folds.concat(), |row| positions[row].into(), rng)
+            }
+        };
         return Arc::new(Dataset { labels, ..Dataset::clone(data) });
     }
     let Some((damage, strength)) = Damage::named(&variant.kind).zip(variant.strength) else {
@@ -28,6 +46,35 @@ pub(crate) fn apply(variant: &Variant, data: &Arc<Dataset>, folds: &[&[u32]], se
     features.values = Matrix::from_fn(features.rows(), predictors.len(), |i, j| predictors[j].values[i]);
     features.categorical = predictors.iter().map(|predictor| predictor.is_category).collect();
     Arc::new(data)
+}
+
+fn with_predictors(data: &Dataset, names: &[String], kept: &[String]) -> Dataset {
+    let kept: HashSet<&String> = kept.iter().collect();
+    let columns: Vec<usize> = (0..names.len()).filter(|&column| kept.contains(&names[column])).collect();
+    let mut data = data.clone();
+    let features = &mut data.features;
+    features.values = features.values.take_columns(&columns);
+    features.categorical = columns.iter().map(|&column| features.categorical[column]).collect();
+    features.summaries =
+        features.summaries.iter().filter_map(|summary| columns.binary_search(summary).ok()).collect();
+    data
+}
+
+/// Shifts the labels of some rows round a circle, by a tenth to nine tenths of their number. Unlike a shuffle, that
+/// keeps each label's dependence on its neighbours, without which the p-value would be too small.
+fn rotated_labels(labels: &[u32], mut rows: Vec<u32>, key: impl Fn(usize) -> f64, rng: &mut Rng) -> Vec<u32> {
+    rows.sort_unstable();
+    let mut by_key = rows.clone();
+    by_key.sort_by(|&a, &b| key(a as usize).total_cmp(&key(b as usize)));
+    // The blocks of a table that is sorted by its label interleave the classes, so there the file's order is the true one.
+    let runs = |rows: &Vec<u32>| rows.chunk_by(|&a, &b| labels[a as usize] == labels[b as usize]).count();
+    let rows = std::cmp::min_by_key(by_key, rows, runs);
+    let shift = (rng.random_range(0.1..0.9) * rows.len() as f64) as usize;
+    let mut rotated = labels.to_vec();
+    for (&row, &source) in rows.iter().zip(rows.iter().cycle().skip(shift)) {
+        rotated[row as usize] = labels[source as usize];
+    }
+    rotated
 }
 
 /// Labels move only within a fold. The folds were balanced on the true labels, and shuffled labels
@@ -75,6 +122,16 @@ mod tests {
         let shuffled = permuted(labels.clone(), None, &[&rows[..30], &rows[30..]]);
         assert_ne!(shuffled, labels);
         assert_eq!([shuffled[..30].iter().sum::<u32>(), shuffled[30..].iter().sum()], [10, 15]);
+    }
+
+    #[test]
+    fn ordered_labels_move_and_keep_their_runs() {
+        let labels: Vec<u32> = (0..100).map(|row| u32::from((20..45).contains(&row))).collect();
+        let rotated =
+            rotated_labels(&labels, (0..100).rev().collect(), |row| row as f64, &mut Seed::new(1).rng());
+        assert_ne!(rotated, labels);
+        assert_eq!(rotated.iter().sum::<u32>(), 25);
+        assert!(rotated.chunk_by(|a, b| a == b).count() <= 3);
     }
 
     #[test]

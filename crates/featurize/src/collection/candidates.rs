@@ -14,7 +14,7 @@ use super::census;
 use crate::findings::Findings;
 
 /// This many rows take about 8 GB on their way through the stages.
-const MOST_ROWS: usize = 20_000_000;
+const MAX_ROWS: usize = 20_000_000;
 
 pub struct Rows {
     /// Each judged query's rows.
@@ -38,9 +38,9 @@ pub fn retrieve(
     let name = source.name();
     let documents: Vec<Document> = run.read_of(&name)?;
     let rows = queries.len() * source.depth.min(documents.len());
-    if rows > MOST_ROWS {
+    if rows > MAX_ROWS {
         return Err(Error::input(format!(
-            "the queries would have {rows} candidates, and the limit is {MOST_ROWS}; lower --depth"
+            "the queries would have {rows} candidates, and the limit is {MAX_ROWS}; lower --depth"
         )));
     }
     let analyser = Analyser::new(source, &run.read_of(&name)?)?;

@@ -63,7 +63,7 @@ pub(crate) fn featurize(run: &Run, output: &Output, source: &CollectionSource) -
         ..Task::default()
     };
     output.write_table(&task.features_path(), &table(&task, rows, queries, labels, &sampled))?;
-    Ok(Featurized { task, columns, findings: findings.into_records(), splits })
+    Ok(Featurized { task, columns, findings: findings.into_records(), splits, ..Featurized::default() })
 }
 
 /// 1 for a relevant row. An unjudged document is irrelevant.

@@ -1,5 +1,7 @@
 //! Copies of a row stay on one side of every split; rows that are equal by chance do not.
 
+use artifact::records::{Question, Task};
+use frame::Column;
 use rand::RngExt;
 use rand::seq::SliceRandom;
 
@@ -22,7 +24,6 @@ fn no_split_parts_a_row_from_its_copies() {
     let (case, sources) = oversampled();
     let outcome = case.run();
     assert_says(&outcome.found("group"), "120 of 180 rows copy an earlier one");
-    assert_eq!(outcome.found("duplicates"), "");
     assert_eq!(outcome.splits.len(), 125);
     for split in &outcome.splits {
         let tested: Vec<_> = split.test.iter().map(|&row| sources[row as usize]).collect();
@@ -31,10 +32,9 @@ fn no_split_parts_a_row_from_its_copies() {
 }
 
 #[test]
-fn copies_are_only_reported_when_grouping_is_off() {
+fn copies_may_be_parted_when_grouping_is_off() {
     let outcome = oversampled().0.set(|case| case.source.group = Some("none".into())).run();
     assert_eq!(outcome.found("group"), "");
-    assert_says(&outcome.found("duplicates"), "120 rows");
 }
 
 #[test]
@@ -43,7 +43,6 @@ fn rows_that_are_equal_by_chance_are_no_copies() {
         let rng = &mut rng(1);
         let outcome = drawn(rows, || f64::from(rng.random_range(0..levels))).run();
         assert_eq!(outcome.found("group"), "");
-        assert_says(&outcome.found("duplicates"), "rows duplicate");
     }
 }
 
@@ -62,7 +61,6 @@ fn one_common_row_is_no_sign_of_copying() {
     let (rng, mut cells) = (&mut rng(1), 0..);
     let outcome = drawn(300, || if cells.next().unwrap() % 5 == 0 { 0.0 } else { normal(rng) }).run();
     assert_eq!(outcome.found("group"), "");
-    assert_says(&outcome.found("duplicates"), "58 rows");
 }
 
 #[test]
@@ -85,7 +83,7 @@ fn with_copies(case: Case, every: u32, copies: usize, seed: u64) -> Case {
 }
 
 #[test]
-fn an_oversampled_class_is_found_among_few_or_coarse_predictors_and_says_nothing_of_the_order() {
+fn an_oversampled_class_is_found_among_few_or_coarse_predictors() {
     // The number of values in each predictor, one row in how many is copied, and how often.
     let cases: [(&[u32], u32, usize); 4] =
         [(&[50_000, 2, 2, 60], 6, 4), (&[5; 7], 6, 4), (&[50_000; 2], 6, 4), (&[50_000; 6], 50, 2)];
@@ -98,7 +96,6 @@ fn an_oversampled_class_is_found_among_few_or_coarse_predictors_and_says_nothing
             .with(text("y", (0..600).map(|row| row % every == 0)));
         let outcome = with_copies(case, every, copies, seed).run();
         assert_says(&outcome.found("group"), "copy an earlier one");
-        assert_eq!(outcome.found("row-order"), "");
     }
 }
 
@@ -112,12 +109,65 @@ fn noise_does_not_give_the_label_of_three_rows_with_many_copies() {
 }
 
 #[test]
-fn duplicates_within_a_subject_are_called_harmless() {
-    let patients = |patient: fn(usize, u32) -> usize| {
+fn copies_that_lie_under_different_subjects_stay_together_too() {
+    let group = |patient: fn(usize, u32) -> usize| {
         let (case, sources) = oversampled();
-        let names = sources.iter().enumerate().map(|(row, &source)| format!("P{}", patient(row, source)));
-        case.with(text("patient", names)).run().found("duplicates")
+        let names = sources.iter().enumerate().map(|(row, &source)| format!("K{}", patient(row, source)));
+        case.with(text("patient", names)).run().task.group.unwrap()
     };
-    assert_says(&patients(|_, source| source as usize / 2), "no split parts them");
-    assert_says(&patients(|row, _| row / 6), "remove them");
+    assert_eq!(group(|_, source| source as usize / 2), "patient");
+    assert_eq!(group(|row, _| row % 177), Task::COPY_OF);
+}
+
+/// The longer table goes through the approximate search.
+#[test]
+fn near_copies_stay_together() {
+    for originals in [100, 2000] {
+        let rng = &mut rng(1);
+        let sources: Vec<usize> =
+            permutation(3 * originals, rng).into_iter().map(|row| row as usize / 3).collect();
+        let jittered = |column: Column| {
+            let values = column.values.numbers().unwrap();
+            numbers(&column.name, sources.iter().map(|&source| values[source] + 0.05 * normal(rng)))
+        };
+        let case = Case::new(noise(8, originals, &mut crate::harness::rng(2)).into_iter().map(jittered));
+        let outcome = case.with(text("y", sources.iter().map(|source| source % 2))).run();
+        assert_eq!(outcome.group(), Some(Task::CLUMP));
+        assert!(
+            outcome.task.groups.unwrap().abs_diff(originals) <= originals / 50,
+            "{:?}",
+            outcome.task.groups
+        );
+        assert_eq!(outcome.alternatives[0].question, Question::KnownSubjects);
+    }
+}
+
+/// 300 rows of one class, and 40 of another, to which 260 are added between pairs of them that follow each other.
+fn interpolated() -> Case {
+    let rng = &mut rng(1);
+    let lines: Vec<(usize, f64)> = (0..260).map(|_| (rng.random_range(300..339), rng.random())).collect();
+    let extended = |column: Column| {
+        let real = column.values.numbers().unwrap();
+        let made = lines.iter().map(|&(row, t)| real[row] + t * (real[row + 1] - real[row]));
+        numbers(&column.name, real.iter().copied().chain(made).map(|x| (1000.0 * x).round() / 1000.0))
+    };
+    Case::new(noise(6, 340, rng).into_iter().map(extended)).with(text("y", (0..600).map(|row| row < 300)))
+}
+
+#[test]
+fn interpolated_rows_are_left_out_unless_the_user_keeps_them() {
+    let outcome = interpolated().shuffled(&mut rng(1)).run();
+    assert!((250..=262).contains(&outcome.task.interpolated_rows), "{:?}", outcome.task);
+    assert_eq!(outcome.features.rows(), 600 - outcome.task.interpolated_rows);
+    assert_eq!(interpolated().set(|case| case.source.keep_rows = true).run().task.rows, 600);
+}
+
+#[test]
+fn coarse_or_collinear_numbers_are_not_taken_for_interpolated() {
+    let rng = &mut rng(1);
+    assert_eq!(drawn(1000, || (3.0 * normal(rng)).round()).run().task.interpolated_rows, 0);
+    let hidden: Vec<f64> = (0..300).map(|_| normal(rng)).collect();
+    let multiple = |j| numbers(&format!("x{j}"), hidden.iter().map(|x| (1.5 + f64::from(j)) * x));
+    let case = Case::new((0..4).map(multiple)).with(text("y", (0..300).map(|row| row % 2)));
+    assert_eq!(case.run().task.interpolated_rows, 0);
 }

@@ -38,17 +38,11 @@ fn missingness_that_predicts_the_label_is_reported() {
 }
 
 #[test]
-fn rows_sorted_by_label_are_reported() {
-    let sorted = || Case::plain(100).with(text("y", (0..100).map(|row| row < 40)));
-    assert_says(&sorted().run().found("row-order"), "order of the rows");
-    assert_eq!(sorted().shuffled(&mut rng(1)).run().found("row-order"), "");
-}
-
-#[test]
-fn duplicates_are_counted_whatever_their_identifiers() {
+fn a_sorted_table_with_a_few_duplicates_gets_no_line_that_asks_for_nothing() {
     let rows: Vec<_> = (0..100).chain([3, 3, 8]).collect();
-    let case = Case::plain(100).set(|case| case.table = case.table.take(&rows));
-    assert_says(&case.with(numbers("id", (0..103).map(f64::from))).run().found("duplicates"), "3 rows");
+    let case = Case::plain(100).with(text("y", (0..100).map(|row| row < 40)));
+    let outcome = case.set(|case| case.table = case.table.take(&rows)).run();
+    assert!(outcome.findings.iter().all(|finding| finding.kind == "positive"), "{:?}", outcome.findings);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Runs featurize on tables made in memory.
 
-use artifact::records::{ColumnRole, Finding, Task, Variant, table_path};
+use artifact::records::{Alternative, ColumnRole, Finding, Task, Variant, table_path};
 use artifact::{Options, Run, Split};
 use frame::{Column, Table, Values};
 use pipeline::{Pipeline, TableSource};
@@ -23,6 +23,7 @@ pub struct Outcome {
     pub columns: Vec<ColumnRole>,
     pub findings: Vec<Finding>,
     pub variants: Vec<Variant>,
+    pub alternatives: Vec<Alternative>,
     pub splits: Vec<Split>,
     pub features: Table,
 }
@@ -88,6 +89,7 @@ impl Case {
             columns: run.read()?,
             findings: run.read()?,
             variants: run.read()?,
+            alternatives: run.read()?,
             splits: run.splits()?,
             features,
         })

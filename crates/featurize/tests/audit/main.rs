@@ -4,6 +4,8 @@ mod copies;
 mod findings;
 mod harness;
 mod labels;
+mod leaks;
+mod order;
 mod roles;
 mod splits;
 mod subjects;

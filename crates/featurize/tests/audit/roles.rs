@@ -51,10 +51,11 @@ fn constants_and_free_text_are_dropped_and_a_tick_box_is_not() {
 }
 
 #[test]
-fn a_date_becomes_a_number() {
+fn a_date_becomes_a_number_and_its_calendar_parts() {
     let days: Vec<_> = (19_000..19_040).map(f64::from).collect();
     let outcome = Case::plain(40).with(Column::new("seen on", Values::Date(days.clone()))).run();
     assert_eq!(outcome.features.column("seen on").unwrap().values, Values::Number(days));
+    assert!(outcome.features.names().skip(6).eq(["month(seen on)", "day(seen on)", "weekday(seen on)"]));
     assert_says(&outcome.found("date"), "--drop 'seen on'");
 }
 

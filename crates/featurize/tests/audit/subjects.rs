@@ -1,5 +1,6 @@
 //! Subjects are found from their values, and nothing else is taken for one.
 
+use artifact::records::Question;
 use frame::{Column, Values};
 use rand::RngExt;
 use seed::Rng;
@@ -68,9 +69,14 @@ fn a_subject_is_found_however_it_is_spelt_and_ordered() {
 }
 
 #[test]
-fn one_label_for_each_code_is_enough_without_any_likeness() {
-    let (case, owners) = Study { likeness: 0.0, ..CLINIC }.simulate(&mut rng(1));
-    assert_eq!(case.with(spellings(&owners)[0].clone()).shuffled(&mut rng(1)).run().group(), Some("b"));
+fn one_label_for_each_code_makes_a_subject_only_under_the_name_of_a_key() {
+    let run = |name| {
+        let (case, owners) = Study { likeness: 0.0, ..CLINIC }.simulate(&mut rng(1));
+        case.with(Column::new(name, spellings(&owners)[0].values.clone())).shuffled(&mut rng(1)).run()
+    };
+    assert_eq!(run("device_id").group(), Some("device_id"));
+    assert_eq!(run("b").role("b"), "predictor");
+    assert_says(&run("b").found("possible-group"), "--group b");
 }
 
 #[test]
@@ -78,6 +84,10 @@ fn a_name_is_enough_even_for_a_few_subjects() {
     let case = |name| Case::plain(80).with(numbers(name, (0..80).map(|row| (row / 10) as f64)));
     assert_eq!(case("Participant ID").run().group(), Some("Participant ID"));
     assert_eq!(case("site_id").run().role("site_id"), "predictor");
+    assert_eq!(
+        Case::plain(80).with(text("subject", (0..80).map(|row| word(row % 4)))).run().group(),
+        Some("subject")
+    );
     let lessons =
         text("subject", (0..80).map(|row| ["art", "maths", "music", "history", "physics"][row % 5]));
     assert_eq!(Case::plain(80).with(lessons).run().role("subject"), "predictor");
@@ -91,12 +101,32 @@ fn a_hospital_number_with_a_few_rows_to_each_value_is_the_patients() {
 }
 
 #[test]
-fn a_dozen_sites_with_batch_effects_stay_a_predictor_and_are_pointed_out() {
-    let sites = Study { subjects: 12, visits: (40, 80), likeness: 0.5, has_one_label: false };
-    let (case, owners) = sites.simulate(&mut rng(1));
-    let outcome = case.with(spellings(&owners)[0].clone()).run();
-    assert_eq!(outcome.role("b"), "predictor");
-    assert_says(&outcome.found("possible-group"), "--group b");
+fn a_dozen_alike_levels_are_scored_both_ways_where_it_matters() {
+    let run = |name, has_one_label| {
+        let (case, owners) =
+            Study { subjects: 12, visits: (40, 60), likeness: 0.5, has_one_label }.simulate(&mut rng(1));
+        let outcome =
+            case.with(Column::new(name, spellings(&owners)[2].values.clone())).shuffled(&mut rng(1)).run();
+        let about_levels = outcome
+            .alternatives
+            .iter()
+            .map(|found| found.question)
+            .find(|&question| question != Question::WithoutColumns);
+        (outcome.role(name).to_owned(), about_levels)
+    };
+    assert_eq!(run("b", true), ("group".into(), Some(Question::KnownSubjects)));
+    assert_eq!(run("hospital", true), ("predictor".into(), Some(Question::NewLevels)));
+    assert_eq!(run("b", false), ("predictor".into(), None));
+}
+
+#[test]
+fn a_family_governs_above_a_named_subject_whatever_its_own_name() {
+    let (case, families) = Study { visits: (6, 6), ..CLINIC }.simulate(&mut rng(3));
+    let outcome = case
+        .with(numbers("subject_id", (0..families.len()).map(|row| (row / 3) as f64)))
+        .with(spellings(&families)[3].clone())
+        .run();
+    assert_eq!((outcome.group(), outcome.role("subject_id")), (Some("b"), "dropped"));
 }
 
 #[test]
@@ -198,9 +228,9 @@ fn neither_a_sparse_measurement_nor_a_few_lost_keys_are_filled_down() {
 }
 
 #[test]
-fn repeated_measures_without_a_subject_column_are_reported() {
+fn repeated_measures_without_a_subject_column_are_kept_apart() {
     let (case, _) = Study { visits: (5, 5), likeness: 0.95, ..CLINIC }.simulate(&mut rng(5));
-    assert_says(&case.run().found("alike-neighbours"), "--group COL");
+    assert!(case.shuffled(&mut rng(5)).run().task.groups.is_some_and(|groups| groups <= 66));
 }
 
 #[test]

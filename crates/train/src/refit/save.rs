@@ -43,7 +43,7 @@ impl Refit<'_> {
             predictors: self.data.predictors.iter().enumerate().map(predictor).collect(),
             calibration: has_margins.then(|| self.calibrate(entry)).transpose()?,
             sequences: self.data.layout.clone(),
-            transforms: plan.transforms,
+            transforms: [plan.transforms, self.run.added_transforms(&task.task)?].concat(),
             trained,
         };
         if is_format_1 {

@@ -6,6 +6,7 @@ use std::ops::Range;
 use frame::{Column, MISSING, Values};
 use rayon::prelude::*;
 
+use super::thresholds::RANGE_MARGIN;
 use crate::findings::{Findings, counted, named, typed};
 use crate::labels::{Labels, number};
 use crate::levels::{Levels, are_whole, range};
@@ -24,8 +25,6 @@ const NO_LABEL: [&str; 12] = [
     "--",
     ".",
 ];
-/// New rows often fall a little outside a sample's range, so a value is far only beyond this share of it.
-const MARGIN: f64 = 0.1;
 
 /// One end of a column has at most this many codes for a missing value.
 const MAX_CODES: usize = 5;
@@ -138,7 +137,7 @@ fn is_nines(x: f64) -> bool {
 pub fn report_external(predictors: &[&Column], own: usize, findings: &mut Findings) {
     let (mut unseen, mut outside) = (Vec::new(), Vec::new());
     for Column { name, values } in predictors {
-        let (found, rows, what, cure) = match values {
+        let (found, rows, what, hint) = match values {
             Values::Text { levels, codes } => (
                 &mut unseen,
                 count_unseen(levels.len(), codes.split_at(own)),
@@ -155,7 +154,7 @@ pub fn report_external(predictors: &[&Column], own: usize, findings: &mut Findin
         if rows > 0 {
             let (column, all) = (named(name), counted(values.len() - own, "row"));
             let message = format!(
-                "{column} {what} in {rows} of the test table's {all}; check that both use the same {cure}"
+                "{column} {what} in {rows} of the test table's {all}; check that both use the same {hint}"
             );
             found.push((name.as_str(), message));
         }
@@ -175,6 +174,6 @@ fn count_outside((own, external): (&[f64], &[f64])) -> usize {
     let (low, high) = range(own.iter());
     let beyond = |margin: f64| external.iter().filter(|&&x| x < low - margin || x > high + margin).count();
     let present = external.iter().filter(|x| !x.is_nan()).count();
-    let (outside, far) = (beyond(0.0), beyond(MARGIN * (high - low)));
+    let (outside, far) = (beyond(0.0), beyond(RANGE_MARGIN * (high - low)));
     if 2 * outside > present || far > 1 && 10 * far >= present { outside } else { 0 }
 }

@@ -8,6 +8,7 @@ use crate::levels::Levels;
 /// The rows that a cut in a column of numbers must put right to be worth making.
 const CUT_COST: usize = 3;
 
+/// How well the best rule does.
 pub struct Rule {
     pub accuracy: f64,
     /// The accuracy of always answering the largest class.
@@ -21,12 +22,12 @@ pub struct Rule {
 struct Partial {
     right: usize,
     /// The rows answered rightly, less the cost of the cuts.
-    worth: usize,
+    penalised: usize,
     cuts: usize,
 }
 
 impl Rule {
-    /// By Viterbi's recurrence: `ending[c]` is the best rule so far whose last piece answers class c.
+    /// Finds the best rule by Viterbi's recurrence: `ending[c]` is the best rule so far whose last piece answers class c.
     pub fn fit(values: &Values, labels: &[u32]) -> Self {
         let classes = labels.iter().max().map_or(0, |&last| last as usize + 1);
         let (levels, is_ordered) = (Levels::of(values), values.numbers().is_some());
@@ -37,14 +38,20 @@ impl Rule {
         let mut sizes = vec![0; classes];
         for level in cells.chunk_by(|a, b| a.0 == b.0) {
             let cost = if is_ordered && level[0].0 != MISSING { CUT_COST } else { 0 };
-            let cut =
-                Partial { right: best.right, worth: best.worth.saturating_sub(cost), cuts: best.cuts + 1 };
+            let cut = Partial {
+                right: best.right,
+                penalised: best.penalised.saturating_sub(cost),
+                cuts: best.cuts + 1,
+            };
             for run in level.chunk_by(|a, b| a.1 == b.1) {
                 let class = run[0].1 as usize;
-                let before = if cut.worth > ending[class].worth { cut } else { ending[class] };
-                ending[class] =
-                    Partial { right: before.right + run.len(), worth: before.worth + run.len(), ..before };
-                if ending[class].worth > best.worth {
+                let before = if cut.penalised > ending[class].penalised { cut } else { ending[class] };
+                ending[class] = Partial {
+                    right: before.right + run.len(),
+                    penalised: before.penalised + run.len(),
+                    ..before
+                };
+                if ending[class].penalised > best.penalised {
                     best = ending[class];
                 }
                 sizes[class] += run.len();
@@ -52,13 +59,13 @@ impl Rule {
         }
         // A category's level of one row is always answered rightly, which says nothing about new rows.
         let unearned = if is_ordered { 0 } else { levels.present() - levels.repeated() };
-        let (pieces, places) =
+        let (pieces, positions) =
             if is_ordered { (best.cuts + 1, levels.count() + 1) } else { (levels.count() + 1, 1) };
         let share = |rows: usize| rows as f64 / labels.len() as f64;
         Self {
             accuracy: share(best.right - unearned),
             baseline: share(sizes.into_iter().max().unwrap_or(0)),
-            log_choices: pieces as f64 * (classes as f64).ln() + best.cuts as f64 * (places as f64).ln(),
+            log_choices: pieces as f64 * (classes as f64).ln() + best.cuts as f64 * (positions as f64).ln(),
         }
     }
 
@@ -68,18 +75,12 @@ impl Rule {
     }
 }
 
-/// Chernoff's exponent: n trials at `chance` reach `share` with probability at most exp(−n · this).
-pub fn surprise(share: f64, chance: f64) -> f64 {
-    let term = |p: f64, q: f64| if p > 0.0 { p * (p / q).ln() } else { 0.0 };
-    if share > chance { term(share, chance) + term(1.0 - share, 1.0 - chance) } else { 0.0 }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
-    fn a_rule_finds_a_band_and_ignores_a_stray_row() {
+    fn a_rule_finds_a_band_and_ignores_an_outlier() {
         let mut labels = [[0; 10], [1; 10], [0; 10]].concat();
         labels[4] = 1;
         let rule = Rule::fit(&Values::Number((0..30).map(f64::from).collect()), &labels);

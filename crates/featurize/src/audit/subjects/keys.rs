@@ -6,30 +6,31 @@ use std::ops::Range;
 use frame::{Column, Table, Values};
 use rayon::prelude::*;
 
-use super::profile::{Flaw, Profile};
-use crate::levels::Levels;
+use crate::audit::roles::profile::{Flaw, Profile};
+use crate::audit::thresholds::MIN_BLANK_KEYS;
+use crate::levels::{Levels, share};
 use crate::stack::missing;
 
 const SEPARATORS: [char; 6] = ['_', '-', '/', '.', ':', ' '];
 /// Of an identifier with more parts than this, only the start and the end are tried.
-const MOST_PARTS: usize = 6;
+const MAX_PARTS: usize = 6;
 
-/// The key columns that name a subject on its first row only, [`filled_down`]. Unless the column is the
+/// Finds the key columns that name a subject on its first row only, [`filled_down`]. Unless the column is the
 /// `group` that was asked for, a few blanks are taken for keys that were lost.
 pub fn of_blocks(table: &Table, group: Option<&str>) -> Table {
-    let fill = |(place, column): (usize, &Column)| {
+    let fill = |(index, column): (usize, &Column)| {
         let is_key = || {
-            let profile = Profile::of(column, place == 0);
+            let profile = Profile::of(column, index == 0);
             profile.hint.is_key() || profile.flaw == Some(Flaw::Identifier)
         };
-        let is_wanted =
-            group == Some(&column.name) || 20 * missing(&column.values) >= table.rows() && is_key();
+        let is_wanted = group == Some(&column.name)
+            || share(missing(&column.values), table.rows()) >= MIN_BLANK_KEYS && is_key();
         Some(Column::new(&column.name, is_wanted.then(|| filled_down(&column.values))??))
     };
     Table { columns: table.columns.par_iter().enumerate().filter_map(fill).collect() }
 }
 
-/// Each blank takes the value above it, if the column starts with a value and its values hardly repeat.
+/// Gives each blank the value above it, if the column starts with a value and its values hardly repeat.
 pub fn filled_down(values: &Values) -> Option<Values> {
     if missing(values) == 0 || values.is_missing(0) || !Levels::of(values).is_nearly_unique() {
         return None;
@@ -41,7 +42,7 @@ pub fn filled_down(values: &Values) -> Option<Values> {
     Some(values.take(&heads.collect::<Vec<_>>()))
 }
 
-/// The pieces of an identifier that may name a subject, as `S01` does in `S01_3`, `V3_S01` and `2024-S01-a`.
+/// Cuts out the pieces of an identifier that may name a subject, as `S01` does in `S01_3`, `V3_S01` and `2024-S01-a`.
 /// Of pieces that divide the rows alike, the first stands for all.
 pub fn pieces(profile: &Profile) -> Vec<Column> {
     let (Values::Text { levels: texts, codes }, Some(Flaw::Identifier), Some(whole)) =
@@ -73,7 +74,7 @@ pub fn pieces(profile: &Profile) -> Vec<Column> {
         cut("start".into(), &|count| 0..(count - 1).max(1));
         cut("end".into(), &|count| 1.min(count - 1)..count);
     }
-    let shared = counts().min().filter(|count| (3..=MOST_PARTS).contains(count)).unwrap_or(0);
+    let shared = counts().min().filter(|count| (3..=MAX_PARTS).contains(count)).unwrap_or(0);
     for (first, last) in (1..=shared).flat_map(|first| (first..=shared).map(move |last| (first, last))) {
         let name = if first == last { format!("part {first}") } else { format!("parts {first} to {last}") };
         cut(name, &|_| first - 1..last);
@@ -81,7 +82,7 @@ pub fn pieces(profile: &Profile) -> Vec<Column> {
     pieces.into_iter().map(|(column, _)| column).collect()
 }
 
-/// Where the parts lie: between separators or, failing those, so that a letter after a digit starts one.
+/// Finds where the parts lie: between separators or, failing those, so that a letter after a digit starts one.
 fn parts(text: &str) -> Vec<Range<usize>> {
     let mut gaps: Vec<_> = text.match_indices(SEPARATORS).map(|(at, _)| at..at + 1).collect();
     if gaps.is_empty() {
