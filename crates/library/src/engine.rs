@@ -40,7 +40,8 @@ impl Bakeoff {
             .build()
             .map_err(Error::failed)?;
         // The tables themselves need room too.
-        let memory = resources.memory.unwrap_or_else(|| memory_limit() / 4);
+        let memory =
+            resources.memory.or_else(|| Some(memory_limit()? / 4)).unwrap_or(Options::default().memory);
         Ok(Self { pool, options: Options { memory, ..Options::default() }, cancel })
     }
 
@@ -86,8 +87,9 @@ impl Bakeoff {
 }
 
 /// The machine's memory, or the limit of this process's own control group, as under Slurm, systemd or Docker.
-fn memory_limit() -> usize {
-    let mut system = System::new();
+/// None if the system does not tell.
+fn memory_limit() -> Option<usize> {
+    let mut system = System::new().ok()?;
     system.refresh_memory();
     let of_own_group = sysinfo::get_current_pid().ok().and_then(|pid| {
         let bare = ProcessRefreshKind::nothing().without_tasks();
@@ -95,5 +97,5 @@ fn memory_limit() -> usize {
         system.process(pid)?.cgroup_limits()
     });
     let limits = of_own_group.or_else(|| system.cgroup_limits());
-    limits.map_or(system.total_memory(), |limits| limits.total_memory) as usize
+    Some(limits.map_or(system.total_memory(), |limits| limits.total_memory) as usize)
 }

@@ -207,7 +207,8 @@ impl Methods<'_> {
             let criteria: Vec<_> = criteria.into_iter().map(|criterion| results.label(criterion)).collect();
             sentences.push(format!("The winner is the tied model with the best {}.", listed(&criteria)));
         }
-        let is_extrapolated = results.verdicts.iter().any(|verdict| verdict.size_gain.is_some_and(|gain| gain > 0.0));
+        let is_extrapolated =
+            results.verdicts.iter().any(|verdict| verdict.size_gain.is_some_and(|gain| gain > 0.0));
         sentences.push(format!(
             "The winner was tested against the baseline, and its score was corrected for its having been selected{}{}.",
             self.cite(citations::TSAMARDINOS),

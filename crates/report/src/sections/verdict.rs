@@ -26,7 +26,8 @@ fn tiles(task: &TaskResults, verdict: &Verdict) -> Vec<Tile> {
     let tile = |label: &str, value: String, detail: String| Tile { label: label.into(), value, detail };
     let interval = verdict.low.zip(verdict.high).map(|(low, high)| style.range(low, high));
     let criterion = verdict.criterion.as_ref().unwrap_or(&verdict.metric);
-    let simpler = (verdict.simplest != verdict.best).then(|| format!("simpler and as good: {}", verdict.simplest));
+    let simpler =
+        (verdict.simplest != verdict.best).then(|| format!("simpler and as good: {}", verdict.simplest));
     vec![
         tile("Leading model", verdict.best.clone(), format!("by {}", task.results.label(criterion))),
         tile(
@@ -42,11 +43,7 @@ fn tiles(task: &TaskResults, verdict: &Verdict) -> Vec<Tile> {
         ),
         match verdict.tied.len().saturating_sub(1) {
             0 => tile("Tied with the leader", "none".into(), String::new()),
-            rivals => tile(
-                "Tied with the leader",
-                counted(rivals, "model"),
-                simpler.unwrap_or_default(),
-            ),
+            rivals => tile("Tied with the leader", counted(rivals, "model"), simpler.unwrap_or_default()),
         },
     ]
 }
