@@ -1,6 +1,7 @@
 //! End-to-end tests of the binary, each in a scratch folder.
 
 mod command_line;
+mod dependence;
 mod faults;
 mod forms;
 mod model_limits;

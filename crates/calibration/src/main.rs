@@ -3,6 +3,7 @@
 //! its limit by more than simulation error.
 
 mod figure;
+mod series;
 mod trials;
 mod world;
 
@@ -15,13 +16,16 @@ use seed::Seed;
 
 use crate::figure::Figure;
 use crate::trials::{Outcome, Trial};
-use crate::world::{Case, Structure};
+use crate::series::Series;
+use crate::world::{Case, Structure, World};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 const ALPHA: f64 = 0.05;
 const COVERAGE: f64 = 0.93;
+/// Later rows are a forecast, so less is asked of them.
+const SERIES_COVERAGE: f64 = 0.9;
 const NOISE: [f64; 10] = [0.0; 10];
 /// With balanced classes and independent rows, the best possible accuracy is 78%.
 const SIGNAL: [f64; 10] = [1.0, 0.8, 0.6, 0.5, 0.4, 0.0, 0.0, 0.0, 0.0, 0.0];
@@ -40,7 +44,7 @@ const TWINS: [(&str, usize, f64); 4] = [
 #[derive(Parser)]
 struct Calibration {
     /// The parts to run
-    #[arg(value_enum, default_values = ["noise", "signal", "ties", "power"])]
+    #[arg(value_enum, default_values = ["noise", "signal", "ties", "power", "series"])]
     parts: Vec<Part>,
     /// Tables for each case
     #[arg(long, default_value_t = 200)]
@@ -48,7 +52,7 @@ struct Calibration {
     /// Only the cases whose names hold one of these texts
     #[arg(long, value_delimiter = ';')]
     cases: Vec<String>,
-    /// Models, families and sets for the parts `noise` and `signal`
+    /// Models, families and sets for the parts `noise`, `signal` and `series`
     #[arg(long, value_delimiter = ',', default_value = "default")]
     models: Vec<String>,
     /// The metrics to judge by; `default` names none, and so lets log loss choose
@@ -68,6 +72,8 @@ enum Part {
     Ties,
     /// Is a worse model left out?
     Power,
+    /// Does the interval hold where rows depend on their neighbours, or drift?
+    Series,
 }
 
 /// A measurement of one case under one metric, and its heading.
@@ -76,6 +82,7 @@ type Measure = (&'static str, fn(&[&Outcome]) -> Figure);
 const FALSE_ALARMS: Measure =
     ("beats chance", |all| Figure::at_most(ALPHA, all.iter().map(|one| one.beats_chance)));
 const COVERS: Measure = ("covers", |all| Figure::at_least(COVERAGE, all.iter().map(|one| one.covers)));
+const COVERS_SERIES: Measure = ("covers", |all| Figure::at_least(SERIES_COVERAGE, all.iter().map(|one| one.covers)));
 const BIAS: Measure = ("bias", |all| Figure::mean(all.iter().map(|one| one.bias)));
 const WIDTH: Measure = ("width", |all| Figure::mean(all.iter().map(|one| one.width)));
 const EQUAL_LEFT_OUT: Measure =
@@ -96,10 +103,7 @@ fn main() -> ExitCode {
 impl Calibration {
     /// Prints a part's tables, and returns how many of their figures are beyond their limits.
     fn run(&self, part: Part) -> Result<usize> {
-        let mut cases = Case::all();
-        cases.retain(|case| {
-            self.cases.is_empty() || self.cases.iter().any(|text| case.to_string().contains(text))
-        });
+        let cases = self.chosen(Case::all());
         match part {
             Part::Noise => {
                 self.table("Noise", &cases, &Trial::search(&self.models, NOISE), &[FALSE_ALARMS, COVERS])
@@ -107,7 +111,8 @@ impl Calibration {
             Part::Signal => {
                 self.table("Signal", &cases, &Trial::search(&self.models, SIGNAL), &[COVERS, BIAS, WIDTH])
             }
-            Part::Ties => {
+            Part::Series => self.table("Series", &self.chosen(Series::all()), &Trial::search(&self.models, SIGNAL), &[COVERS_SERIES, BIAS, WIDTH]),
+Part::Ties => {
                 let table = |&(preset, count, shift): &(&str, usize, f64)| {
                     let title =
                         format!("{count} × {preset} on {}", if shift > 0.0 { "a signal" } else { "noise" });
@@ -124,8 +129,14 @@ impl Calibration {
         }
     }
 
-    /// Prints a Markdown table with a row for each case, as the rows come in, and a column for each metric.
-    fn table(&self, title: &str, cases: &[Case], trial: &Trial, measures: &[Measure]) -> Result<usize> {
+    /// Keeps the cases that `--cases` asks for.
+fn chosen<W: World>(&self, mut cases: Vec<W>) -> Vec<W> {
+cases.retain(|case| self.cases.is_empty() || self.cases.iter().any(|text| case.to_string().contains(text)));
+cases
+}
+
+/// Prints a Markdown table with a row for each case, as the rows come in, and a column for each metric.
+    fn table(&self, title: &str, cases: &[impl World], trial: &Trial, measures: &[Measure]) -> Result<usize> {
         let headings: Vec<_> = measures.iter().map(|(heading, _)| *heading).collect();
         println!("{title}: {}, times 100, in {} tables a case.\n", headings.join(" / "), self.tables);
         println!("| Case | {} |\n|---|{}", self.metrics.join(" | "), "--:|".repeat(self.metrics.len()));
@@ -147,7 +158,7 @@ impl Calibration {
     }
 
     /// Each table's outcome under each metric. The tables run side by side, on one thread each.
-    fn simulate(&self, trial: &Trial, case: Case, seed: Seed) -> Result<Vec<Vec<Outcome>>> {
+    fn simulate(&self, trial: &Trial, case: impl World, seed: Seed) -> Result<Vec<Vec<Outcome>>> {
         let metrics: Vec<_> =
             self.metrics.iter().map(|name| (name != "default").then(|| name.clone())).collect();
         let share = |first: usize| {

@@ -7,7 +7,7 @@ use bakeoff::{Bakeoff, Data, Error, Request, Result};
 use rand::RngExt;
 use seed::Seed;
 
-use crate::world::{Case, SUBJECT, TARGET};
+use crate::world::{SUBJECT, TARGET, World};
 
 /// New rows that measure the winner's true accuracy, to within 0.6 points.
 const FRESH_ROWS: usize = 6000;
@@ -67,13 +67,14 @@ impl Trial {
     pub fn run(
         &self,
         bakeoff: &Bakeoff,
-        case: Case,
+        case: impl World,
         metrics: &[Option<String>],
         seed: Seed,
     ) -> Result<Vec<Outcome>> {
         let scratch = tempfile::tempdir().map_err(Error::failed)?;
         let mut request = self.request(case.study(&self.shifts, seed), seed);
-        if self.has_truth {
+        case.declare(&mut request.pipeline);
+ if self.has_truth {
             let fresh = Data::from_table("fresh", case.population(FRESH_ROWS, &self.shifts, seed));
             request.pipeline.table[0].test = Some(request.path_of(fresh));
         }

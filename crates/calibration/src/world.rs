@@ -3,12 +3,25 @@
 use std::fmt;
 
 use bakeoff::frame::{Column, Table, Values};
+use bakeoff::pipeline::Pipeline;
 use rand::RngExt;
 use rand_distr::StandardNormal;
 use seed::Seed;
 
 pub const TARGET: &str = "y";
 pub const SUBJECT: &str = "subject";
+
+/// A source of tables whose truth is known.
+pub trait World: Copy + Sync + fmt::Display {
+    /// Draws a table for a study. `shifts` says how many standard deviations apart the classes lie in each column.
+    fn study(self, shifts: &[f64], seed: Seed) -> Table;
+
+    /// Draws `rows` new rows for the study with this seed. A model's score on them is its true score.
+    fn population(self, rows: usize, shifts: &[f64], seed: Seed) -> Table;
+
+    /// Tells a pipeline of the order of the rows.
+    fn declare(self, _: &mut Pipeline) {}
+}
 
 /// The design of a study.
 #[derive(Clone, Copy)]
@@ -84,16 +97,6 @@ impl Case {
         cases
     }
 
-    /// Draws a table for this study. `shifts` says how many standard deviations apart the classes lie in each column.
-    pub fn study(self, shifts: &[f64], seed: Seed) -> Table {
-        self.table(self.units, self.structure.rows_in_a_unit(), shifts, seed)
-    }
-
-    /// Draws `rows` rows, each of a new unit. A model's score on them is its true score.
-    pub fn population(self, rows: usize, shifts: &[f64], seed: Seed) -> Table {
-        self.table(rows, 1, shifts, seed.child("population"))
-    }
-
     fn table(self, units: usize, rows_in_a_unit: usize, shifts: &[f64], seed: Seed) -> Table {
         let mut rng = seed.rng();
         let spread = self.structure.heterogeneity();
@@ -136,6 +139,17 @@ impl Case {
                 return labels;
             }
         }
+    }
+}
+
+impl World for Case {
+    fn study(self, shifts: &[f64], seed: Seed) -> Table {
+        self.table(self.units, self.structure.rows_in_a_unit(), shifts, seed)
+    }
+
+    /// Each row is of a new unit.
+    fn population(self, rows: usize, shifts: &[f64], seed: Seed) -> Table {
+        self.table(rows, 1, shifts, seed.child("population"))
     }
 }
 

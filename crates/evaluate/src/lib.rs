@@ -13,6 +13,7 @@ mod results;
 mod scores;
 mod stress;
 mod studies;
+mod units;
 mod verdict;
 
 use artifact::records::{Model, Task};

@@ -1,6 +1,7 @@
 //! A task's stored predictions, lined up so that every model's i-th prediction is of the same row.
 
 use crate::Run;
+use crate::units::UnitColumns;
 use artifact::Predictions;
 use artifact::records::{Fit, Model, Status, Task};
 use error::{Error, Result};
@@ -61,17 +62,12 @@ pub(crate) struct Reader<'a> {
     pub run: &'a Run<'a>,
     task: &'a Task,
     models: &'a [Model],
-    /// Each row's subject.
-    subjects: Option<Vec<u32>>,
+    unit_columns: UnitColumns,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(run: &'a Run, task: &'a Task, models: &'a [Model]) -> Result<Self> {
-        let subjects = task.group.as_ref().map(|group| match feature(run, task, group)? {
-            Values::Text { codes, .. } => Ok(codes),
-            _ => Err(Error::damaged(&run.path(&task.features_path()), "its group column is not text")),
-        });
-        Ok(Self { run, task, models, subjects: subjects.transpose()? })
+        Ok(Self { run, task, models, unit_columns: UnitColumns::read(run, task)? })
     }
 
     /// One set for each scheme and variant among the fits that `wanted` accepts.
@@ -99,7 +95,7 @@ impl<'a> Reader<'a> {
         let baseline =
             complete().find(|splits| index_of(splits).is_some_and(|index| self.models[index].is_baseline()));
         let design =
-            self.design(baseline.or_else(|| complete().next()).unwrap_or_default(), baseline.is_some());
+            self.design(&scheme, baseline.or_else(|| complete().next()).unwrap_or_default(), baseline.is_some());
         let fits_design = |splits: &[Predictions]| {
             splits.len() == design.folds.len()
                 && splits
@@ -120,7 +116,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The baseline's scores are each fold's training prior, as the models saw it.
-    fn design(&self, splits: &[Predictions], is_baseline: bool) -> Design {
+    fn design(&self, scheme: &str, splits: &[Predictions], is_baseline: bool) -> Design {
         let classes = &self.task.classes;
         let mut end = 0;
         let fold = |split: &Predictions| {
@@ -130,12 +126,13 @@ impl<'a> Reader<'a> {
             Fold { repeat: split.fit.repeat, range, priors: split.scores.iter().map(prior).collect() }
         };
         let join = |field: fn(&Predictions) -> &[u32]| splits.iter().map(field).collect::<Vec<_>>().concat();
-        Design::new(
+        let rows = join(|split| &split.rows);
+ let units = self.unit_columns.units(scheme, &rows);
+ Design::new(
             classes.len(),
             classes.iter().position(|class| Some(class) == self.task.positive.as_ref()),
             join(|split| &split.truth),
-            join(|split| &split.rows),
-            self.subjects.as_deref(),
+            rows, units.as_deref(),
             splits.iter().map(fold).collect(),
         )
     }

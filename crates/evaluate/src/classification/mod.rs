@@ -3,6 +3,7 @@
 mod anti_learning;
 mod classes;
 mod curves;
+mod drift;
 mod learning_curve;
 mod permutations;
 mod subgroups;
@@ -21,7 +22,7 @@ use crate::metrics::named_metric;
 use crate::out_of_fold::{OutOfFold, Reader};
 use crate::scores::{self, ScoreColumns, Scoreboard};
 use crate::verdict::{Context, External, Judgement};
-use crate::{Evaluator, Results, Run, Test, each_task, stress};
+use crate::{Evaluator, Results, Run, Test, each_task, stress, units};
 
 pub(crate) const EVALUATOR: Evaluator =
     Evaluator { ranking_metrics: Metric::ALL, other_metrics: &[], refuse_test, evaluate: evaluate_all };
@@ -55,8 +56,7 @@ fn evaluate(run: &Run, task: &Task, models: &[Model], roles: &[ColumnRole]) -> R
     let board = Scoreboard::of_rows(&main, &scorers, Metric::ALL);
     let selection = selection(run, &main)?;
     let metric = selection.metric;
-    let contestants: Vec<_> =
-        scorers.par_iter().map(|scorer| contestant(&selection, scorer.as_ref()?)).collect();
+    let contestants = enter(&selection, &main, &scorers);
     let judgement = Judgement::new(&board, selection, &contestants)?;
     let scheme_scores: Vec<_> =
         schemes.iter().flat_map(|set| scores::of_scheme(set, Metric::ALL, alpha)).collect();
@@ -66,11 +66,11 @@ fn evaluate(run: &Run, task: &Task, models: &[Model], roles: &[ColumnRole]) -> R
         || curves::draw(&main, &leading),
         || comparisons::within_task(run, &main, &schemes, metric),
     );
-    let has_subjects = task.group.as_ref().is_some_and(|group| group != Task::COPY_OF);
+    let (units, units_in_blocks) = units::counted(task);
     let external = schemes.iter().find(|set| set.scheme == EXTERNAL);
     let context = Context {
-        new_units: if has_subjects { "new rows from new subjects" } else { "new rows" },
-        units: if has_subjects { "subjects" } else { "rows" },
+        new_units: units::new_units(task),
+        units, units_in_blocks,
         guessing: "always guessing",
         baseline_may_be_low: !main.design.folds_mix_classes() && metric.uses_labels(),
         rare_class: rare_class_behind(metric, &main).filter(|_| run.settings.evaluate.metric.is_none()),
@@ -80,7 +80,7 @@ fn evaluate(run: &Run, task: &Task, models: &[Model], roles: &[ColumnRole]) -> R
             .map(|set| on_external_table(set, &scheme_scores, board.name(judgement.winner()), metric)),
         permutations: permutations::test(&reader, &main, metric)?,
         tests: &comparisons,
-        addenda: Vec::new(),
+        addenda: judgement.second_scores(&reader, enter)?,
     };
     let verdict = judgement.record(&context);
     let (differences, answer) = differ::test(run, &main, roles)?.unzip();
@@ -122,11 +122,21 @@ fn selection<'a>(run: &Run, main: &'a OutOfFold) -> Result<Selection<'a>> {
     })
 }
 
-/// None for a model whose metric is undefined.
-fn contestant(selection: &Selection, scorer: &Scorer) -> Option<Contestant> {
+/// Each model as a contestant. `scorers` are those of [`OutOfFold::scorers`].
+fn enter(selection: &Selection, set: &OutOfFold, scorers: &[Option<Scorer>]) -> Vec<Option<Contestant>> {
+    let of_model = |(model, scorer): (usize, &Option<Scorer>)| {
+        contestant(selection, scorer.as_ref()?, drift::variance(set, model, selection.metric))
+    };
+    scorers.par_iter().enumerate().map(of_model).collect()
+}
+
+/// None for a model whose metric is undefined. The variance of `drift` widens its estimate, and no comparison.
+fn contestant(selection: &Selection, scorer: &Scorer, drift: f64) -> Option<Contestant> {
     let criterion = selection.criterion.map(|criterion| scorer.linearised(criterion)).transpose().ok()?;
     let association = selection.association.and_then(|(metric, _)| scorer.score(metric).ok());
-    Some(Contestant::new(scorer.linearised(selection.metric).ok()?, criterion, association))
+    let mut quoted = scorer.linearised(selection.metric).ok()?;
+ quoted.score.variance += drift;
+ Some(Contestant::new(quoted, criterion, association))
 }
 
 /// How many of the tested rows each class has.

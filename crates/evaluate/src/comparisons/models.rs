@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use artifact::MAIN;
-use artifact::records::{Comparison, MeanRank, Model, Score};
+use artifact::records::{Comparison, MeanRank, Model, Order, Score};
 use pipeline::Adjustment;
 use stats::metrics::{Design, Fold, Metric, Predicted, Scorer};
 use stats::{Placements, Undefined};
@@ -21,7 +21,8 @@ pub(super) fn within_task(
     settings: TestSettings,
 ) -> Vec<Comparison> {
     let first = main.design.first_repeat();
-    let subjects = main.task.group.as_ref().map(|_| &main.design.units.of_prediction[first.clone()]);
+    let are_dependent = main.task.group.is_some() || main.task.order != Order::Random;
+ let subjects = are_dependent.then(|| &main.design.units.of_prediction[first.clone()]);
     let main_scores = OnceCell::new();
     let run = |test: &Test| match (test.procedure, scheme_of(test.name).map_or(MAIN, |scheme| scheme.name)) {
         (Procedure::Hits(test), _) => {

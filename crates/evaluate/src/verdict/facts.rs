@@ -14,6 +14,8 @@ pub(crate) struct Context<'a> {
     pub new_units: &'static str,
     /// What counts as independent: "rows", "subjects" or "queries".
     pub units: &'static str,
+    /// How many of those the table has, where the scores are means over blocks of them.
+    pub units_in_blocks: Option<usize>,
     /// What the baseline does.
     pub guessing: &'static str,
     /// Whether each fold takes rows of only one class out of training, which lowers the baseline's score.
@@ -130,7 +132,7 @@ impl Judgement<'_> {
                 .filter(|&model| model != winner)
                 .and_then(|model| self.rival(model)),
             best_single: self.best_single().filter(is_single).and_then(|model| self.rival(model)),
-            undecided: self.undecided(context.margin),
+            undecided: self.undecided(context.margin, context.units_in_blocks),
             dissent: self.dissent(context.tests),
             unranked: (0..board.models.len()).filter(is_unranked).count(),
             ranks_well: self.ranks_well(),
@@ -150,7 +152,7 @@ impl Judgement<'_> {
 
     /// The comparison with guessing if that is open, or else with the best rival whose gap could be more than
     /// `margin` either way. A smaller gap than that is not worth showing.
-    fn undecided(&self, margin: f64) -> Option<Undecided<'_>> {
+    fn undecided(&self, margin: f64, units_in_blocks: Option<usize>) -> Option<Undecided<'_>> {
         let is_open = |&model: &usize| {
             self.gap(model).is_some_and(|gap| gap.interval().iter().any(|end| end.abs() > margin))
         };
@@ -161,7 +163,7 @@ impl Judgement<'_> {
         let gap = self.gap(rival)?;
         let size = gap.value.abs().max(margin);
         let growth = Some(gap.growth_to_show(size)).filter(|growth| growth.is_finite() && *growth > 1.0)?;
-        let needed = growth * self.board.units.count() as f64;
+        let needed = growth * units_in_blocks.unwrap_or(self.board.units.count()) as f64;
         let second_digit = 10_f64.powf((needed.log10().floor() - 1.0).max(0.0));
         Some(Undecided {
             rival: self.choice.beats_chance.then(|| self.board.name(rival)),

@@ -1,6 +1,7 @@
 //! A task's verdict and leaderboard.
 
 mod facts;
+mod second_scores;
 pub(crate) mod wording;
 
 use artifact::records::{self, Standing};
