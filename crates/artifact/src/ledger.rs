@@ -31,13 +31,13 @@ pub(crate) struct Ledger {
 
 #[derive(Default)]
 struct State {
-    files: BTreeMap<String, Entry>,
+    files: BTreeMap<String, LedgerLine>,
     /// What each path held before this process first changed it.
     before: BTreeMap<String, Option<SetAside>>,
 }
 
 #[derive(Clone)]
-struct Entry {
+struct LedgerLine {
     /// Format 1 has none.
     checksum: Option<String>,
     /// Whether this process has written the file, or found that it matches.
@@ -47,7 +47,7 @@ struct Entry {
 /// A file that was replaced or deleted.
 struct SetAside {
     location: PathBuf,
-    entry: Entry,
+    entry: LedgerLine,
 }
 
 impl Ledger {
@@ -90,7 +90,7 @@ impl Ledger {
         let attempt = || {
             let mut partial = partial_file(&self.root.join(SCRATCH), &target)?;
             write(partial.as_file_mut())?;
-            let entry = Entry { checksum: Some(checksum(partial.path())?), is_verified: true };
+            let entry = LedgerLine { checksum: Some(checksum(partial.path())?), is_verified: true };
 
             let mut state = self.state();
             self.append(path, &entry)?;
@@ -113,7 +113,7 @@ impl Ledger {
     /// Whether a file still matches its checksum. Each file is read for this at most once.
     pub fn is_intact(&self, path: &str) -> bool {
         let entry = self.state().files.get(path).cloned();
-        let Some(Entry { checksum: Some(expected), is_verified: false }) = entry else { return true };
+        let Some(LedgerLine { checksum: Some(expected), is_verified: false }) = entry else { return true };
         let matches = checksum(&self.root.join(path)).is_ok_and(|found| found == expected);
         if let Some(entry) = self.state().files.get_mut(path) {
             entry.is_verified = matches;
@@ -185,7 +185,7 @@ impl Ledger {
         Ok(())
     }
 
-    fn append(&self, path: &str, entry: &Entry) -> io::Result<()> {
+    fn append(&self, path: &str, entry: &LedgerLine) -> io::Result<()> {
         fs::create_dir_all(folder_of(&self.own_list))?;
         // The leading newline closes a line that a full disk cut short.
         let line = format!("\n{}", format_line(path, entry));
@@ -235,15 +235,15 @@ fn shard_lists(root: &Path) -> Vec<PathBuf> {
 }
 
 /// None for an empty line, and for a path that leads out of the folder.
-fn parse_line(line: &str) -> Option<(String, Entry)> {
+fn parse_line(line: &str) -> Option<(String, LedgerLine)> {
     let (path, checksum) =
         line.split_once('\t').map_or((line, None), |(path, checksum)| (path, Some(checksum)));
     let stays_inside = Path::new(path).components().all(|part| matches!(part, Component::Normal(_)));
-    let entry = Entry { checksum: checksum.map(String::from), is_verified: false };
+    let entry = LedgerLine { checksum: checksum.map(String::from), is_verified: false };
     (!path.is_empty() && stays_inside).then(|| (path.into(), entry))
 }
 
-fn format_line(path: &str, entry: &Entry) -> String {
+fn format_line(path: &str, entry: &LedgerLine) -> String {
     entry.checksum.as_ref().map_or_else(|| path.into(), |checksum| format!("{path}\t{checksum}"))
 }
 

@@ -9,7 +9,7 @@ use pipeline::TaskPlan;
 use crate::audit::{self, Audited};
 use crate::findings::Findings;
 use crate::splits::alternatives::{self, Alternatives};
-use crate::splits::{Design, best_of};
+use crate::splits::{Splitter, best_of};
 use crate::{Featurized, Run, external, features, stack};
 
 /// Writes a task's features file, and returns the rest of what is known about it.
@@ -26,7 +26,7 @@ pub(crate) fn featurize(
     let unlabelled_rows = rows.unlabelled;
     let filled_keys: Vec<String> = rows.filled.names().map(String::from).collect();
     let mut audited = audit::run(rows, plan, imported, &run.settings.splits, &mut findings)?;
-    let design = Design::new(&run.settings, plan, &audited, seed, &mut findings)?;
+    let design = Splitter::new(&run.settings, plan, &audited, seed, &mut findings)?;
     alternatives::report(&audited.doubts, &mut findings);
 
     let sequence_id = plan.sequence.iter().map(|sequence| &sequence.id);

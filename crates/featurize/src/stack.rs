@@ -110,9 +110,9 @@ pub fn missing(values: &Values) -> usize {
 /// missing there, and one whose kinds differ becomes text.
 pub fn stack(upper: &mut Table, lower: Table) {
     let (above, rows) = (upper.rows(), upper.rows() + lower.rows());
-    let places: FxHashMap<_, _> = upper.names().map(String::from).zip(0..).collect();
+    let positions: FxHashMap<_, _> = upper.names().map(String::from).zip(0..).collect();
     for mut column in lower.columns {
-        match places.get(&column.name).map(|&place: &usize| &mut upper.columns[place].values) {
+        match positions.get(&column.name).map(|&position: &usize| &mut upper.columns[position].values) {
             Some(values) => append(values, &column.values),
             None if above == 0 => upper.columns.push(column),
             None => {

@@ -37,7 +37,7 @@ pub(crate) fn run(run: &Run, output: &Output) -> Result<()> {
     Ok(())
 }
 
-struct Trial {
+struct SearchTrial {
     subject: usize,
     is_navigational: bool,
     length: &'static str,
@@ -49,7 +49,7 @@ struct Trial {
 }
 
 /// A person has a reading pace, and meets each length twice in each kind of task, in random order.
-fn trials_of(subject: usize, rng: &mut Rng) -> Vec<Trial> {
+fn trials_of(subject: usize, rng: &mut Rng) -> Vec<SearchTrial> {
     let normal = |rng: &mut Rng, sd: f64| sd * rng.sample::<f64, _>(StandardNormal);
     let (pace, contentment) = (normal(rng, 0.35), normal(rng, 0.6));
     let mut conditions: Vec<_> = (0..TASKS).map(|task| (LENGTHS[task % 3], task >= TASKS / 2)).collect();
@@ -60,7 +60,7 @@ fn trials_of(subject: usize, rng: &mut Rng) -> Vec<Trial> {
         let looks = (0..rng.random_range(1..=4)).map(|_| {
             [0, 1, 2].map(|area| (AREAS[area].1 * (effort + shifts[area] + normal(rng, 0.6)).exp()).ceil())
         });
-        Trial {
+        SearchTrial {
             looks: looks.collect(),
             subject,
             is_navigational,
@@ -74,14 +74,14 @@ fn trials_of(subject: usize, rng: &mut Rng) -> Vec<Trial> {
 }
 
 /// A row for each rank of each trial. As in the paper, a result that was not looked at has zeros.
-fn long_table(trials: &[Trial]) -> Table {
+fn long_table(trials: &[SearchTrial]) -> Table {
     let rows = || {
         trials.iter().enumerate().flat_map(|(index, trial)| (0..RANKS).map(move |rank| (index, trial, rank)))
     };
-    let number = |name: &str, cell: &dyn Fn(&Trial, usize) -> f64| {
+    let number = |name: &str, cell: &dyn Fn(&SearchTrial, usize) -> f64| {
         Column::new(name, Values::Number(rows().map(|(_, trial, rank)| cell(trial, rank)).collect()))
     };
-    let text = |name: &str, cell: &dyn Fn(usize, &Trial) -> String| {
+    let text = |name: &str, cell: &dyn Fn(usize, &SearchTrial) -> String| {
         let cells: Vec<_> = rows().map(|(index, trial, _)| cell(index, trial)).collect();
         Column::new(name, Values::text(cells.iter().map(|cell| Some(cell.as_str()))))
     };
@@ -102,7 +102,7 @@ fn long_table(trials: &[Trial]) -> Table {
         .chain([("total", 0..AREAS.len())]);
     for (name, areas) in parts {
         let time = |look: &[f64; 3]| look[areas.clone()].iter().sum::<f64>();
-        let unless_lost = |trial: &Trial, value: f64| if trial.is_lost { f64::NAN } else { value };
+        let unless_lost = |trial: &SearchTrial, value: f64| if trial.is_lost { f64::NAN } else { value };
         columns.push(number(&format!("Fixation_{name}"), &|trial, _| {
             unless_lost(trial, trial.looks.iter().map(time).sum())
         }));

@@ -77,10 +77,10 @@ impl Evaluate {
 
     /// Says which setting is out of range, and what it must be.
     pub fn check(&self) -> Result<(), String> {
-        if let Some(place) =
-            (1..self.stress.len()).find(|&place| self.stress[..place].contains(&self.stress[place]))
+        if let Some(position) =
+            (1..self.stress.len()).find(|&position| self.stress[..position].contains(&self.stress[position]))
         {
-            return Err(format!("stress lists `{}` twice; name it once", self.stress[place].name()));
+            return Err(format!("stress lists `{}` twice; name it once", self.stress[position].name()));
         }
         if !(self.alpha > 0.0 && self.alpha <= 0.5) {
             return Err(format!("alpha is {}; it must be above 0 and at most 0.5, such as 0.05", self.alpha));

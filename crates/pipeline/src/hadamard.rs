@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Source, TaskPlan, TaskTable};
 
 const LARGEST_ORDER: usize = 1 << 13;
-const MOST_REPLICATES: usize = 1000;
+const MAX_REPLICATES: usize = 1000;
 
 /// Each task takes random columns of Sylvester's matrix as its attributes, and one more as its label.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -63,9 +63,9 @@ impl Source for HadamardSource {
         if self.attributes.is_empty() || !self.attributes.iter().all(|count| (1..order).contains(count)) {
             return Err(format!("[[hadamard]]: attributes must list numbers from 1 to {}", order - 1));
         }
-        if !(1..=MOST_REPLICATES).contains(&replicates) {
+        if !(1..=MAX_REPLICATES).contains(&replicates) {
             return Err(format!(
-                "[[hadamard]]: replicates is {replicates}; it must be from 1 to {MOST_REPLICATES}"
+                "[[hadamard]]: replicates is {replicates}; it must be from 1 to {MAX_REPLICATES}"
             ));
         }
         Ok(())

@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Source, TaskPlan, TaskTable};
 
-const MOST_RESULTS: usize = 1000;
-const MOST_QUERIES: usize = 1_000_000_000;
+const MAX_RESULTS: usize = 1000;
+const MAX_QUERIES: usize = 1_000_000_000;
 
 /// A scenario. Each of its tasks tells `complete` searches from those of another process.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -140,8 +140,8 @@ impl SearchSource {
 
     fn check_ranges(&self) -> Result<(), String> {
         let results = self.results();
-        if !(1..=MOST_RESULTS).contains(&results) {
-            return Err(format!("results is {results}; it must be from 1 to {MOST_RESULTS}"));
+        if !(1..=MAX_RESULTS).contains(&results) {
+            return Err(format!("results is {results}; it must be from 1 to {MAX_RESULTS}"));
         }
         if !(1..=results).contains(&self.k) {
             return Err(format!("k is {}; it must be from 1 to the {results} results", self.k));
@@ -158,9 +158,9 @@ impl SearchSource {
         }
         if !std::iter::once(self.queries)
             .chain(self.rate_queries)
-            .all(|queries| (1..=MOST_QUERIES).contains(&queries))
+            .all(|queries| (1..=MAX_QUERIES).contains(&queries))
         {
-            return Err(format!("a number of queries must be from 1 to {MOST_QUERIES}"));
+            return Err(format!("a number of queries must be from 1 to {MAX_QUERIES}"));
         }
         if self.processes.contains(&Process::Complete) {
             return Err(

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Source, TaskPlan, TaskTable};
 use frame::{SequenceColumns, Transform};
 
-const MOST_PEOPLE: usize = 100_000;
+const MAX_PEOPLE: usize = 100_000;
 
 /// Each person does twelve search tasks, and each of those has a sequence of ten steps. Two blocks
 /// with the same number of people get the same data, so they can compare ways to encode it.
@@ -50,9 +50,9 @@ impl Source for SnippetsSource {
 
     fn check(&self) -> Result<(), String> {
         match self.people {
-            2..=MOST_PEOPLE => Ok(()),
+            2..=MAX_PEOPLE => Ok(()),
             people => Err(format!(
-                "[[snippets]] `{}`: people is {people}; it must be from 2 to {MOST_PEOPLE}",
+                "[[snippets]] `{}`: people is {people}; it must be from 2 to {MAX_PEOPLE}",
                 self.name
             )),
         }

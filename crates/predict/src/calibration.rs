@@ -6,7 +6,7 @@
 use learn::Matrix;
 use serde::{Deserialize, Serialize};
 
-const MOST_STEPS: usize = 100;
+const MAX_STEPS: usize = 100;
 /// Of the mean loss.
 const TOLERANCE: f64 = 1e-12;
 
@@ -76,7 +76,7 @@ impl<'a> Problem<'a> {
     /// Newton's method, halving each step until it lowers the loss, which is convex.
     fn minimise(&self, mut here: Calibration, free: Free) -> Calibration {
         let mut loss = self.loss(&here);
-        for _ in 0..MOST_STEPS {
+        for _ in 0..MAX_STEPS {
             let direction = self.direction(&here, free);
             let trials = (0..40).map(|halvings| here.moved(&direction, libm::ldexp(1.0, -halvings)));
             let mut scored = trials.map(|trial| (self.loss(&trial), trial));

@@ -47,8 +47,8 @@ impl Analyser {
     pub fn new(source: &CollectionSource, lemmas: &[Lemma]) -> Result<Self> {
         let language = LANGUAGES.iter().find(|(name, ..)| name.eq_ignore_ascii_case(&source.language));
         if language.is_none() && source.language != NONE {
-            let cure = suggestion(&source.language, LANGUAGES.iter().map(|(name, ..)| *name).chain([NONE]));
-            return Err(Error::input(format!("there is no stemmer for `{}`; {cure}", source.language)));
+            let hint = suggestion(&source.language, LANGUAGES.iter().map(|(name, ..)| *name).chain([NONE]));
+            return Err(Error::input(format!("there is no stemmer for `{}`; {hint}", source.language)));
         }
         let stop_words =
             language.filter(|_| source.stop_words).and_then(|(_, code, _)| stop_words::lookup(code));

@@ -35,7 +35,7 @@ pub fn feature_names() -> impl Iterator<Item = (&'static str, &'static str)> {
 
 /// Sums over the terms that a query and a document share.
 #[derive(Clone, Default)]
-struct Sums {
+struct SharedTerms {
     terms: f64,
     log_odds: f64,
     products: f64,
@@ -57,19 +57,19 @@ pub(crate) fn of(engine: &Engine, query: &Query, documents: &[u32], bm25: &[f64]
         query.terms.iter().map(|&(term, count)| index.weigher(term)(count).powi(2)).sum::<f64>().sqrt();
     let words: u32 = query.terms.iter().map(|(_, count)| count).sum();
 
-    let scores = |(place, &document): (usize, &u32)| {
+    let scores = |(position, &document): (usize, &u32)| {
         let document = document as usize;
-        let cosine = sums[place].products / (norm * engine.norms[document]);
+        let cosine = sums[position].products / (norm * engine.norms[document]);
         [cosine, bm25[document], lsi::cosine(&query.latent, &engine.latent[document])]
     };
     let scores: Vec<_> = documents.iter().enumerate().map(scores).collect();
     let best = [0, 1, 2].map(|model| scores.iter().map(|scores| scores[model]).fold(1e-6, f64::max));
 
-    let row = |(place, sums): (usize, &Sums)| {
-        let length = f64::from(index.lengths[documents[place] as usize]);
-        let [tf_idf, bm25, lsi] = scores[place];
+    let row = |(position, sums): (usize, &SharedTerms)| {
+        let length = f64::from(index.lengths[documents[position] as usize]);
+        let [tf_idf, bm25, lsi] = scores[position];
         [
-            f64::from(query.expression.as_ref().is_some_and(|expression| expression.holds(documents[place]))),
+            f64::from(query.expression.as_ref().is_some_and(|expression| expression.holds(documents[position]))),
             sums.log_odds,
             tf_idf,
             bm25,
@@ -94,9 +94,9 @@ pub(crate) fn of(engine: &Engine, query: &Query, documents: &[u32], bm25: &[f64]
     Matrix::new(documents.len(), feature_names().count(), sums.iter().enumerate().flat_map(row).collect())
 }
 
-fn shared_terms(engine: &Engine, query: &Query, documents: &[u32]) -> Vec<Sums> {
+fn shared_terms(engine: &Engine, query: &Query, documents: &[u32]) -> Vec<SharedTerms> {
     let index = &engine.index;
-    let mut all = vec![Sums::default(); documents.len()];
+    let mut all = vec![SharedTerms::default(); documents.len()];
     for &(term, repeats) in &query.terms {
         let weight = index.weigher(term);
         let idf = index.documents() as f64 / term.documents.len() as f64;
@@ -105,12 +105,12 @@ fn shared_terms(engine: &Engine, query: &Query, documents: &[u32]) -> Vec<Sums> 
         let log_odds = log(engine.odds_against(term)).max(0.0);
         let (log_idf, log_rarity, query_weight) = (log(idf), log(rarity), weight(repeats));
         for (sums, document) in all.iter_mut().zip(documents) {
-            let Ok(place) = term.documents.binary_search(document) else { continue };
-            let tf = f64::from(term.counts[place]);
+            let Ok(position) = term.documents.binary_search(document) else { continue };
+            let tf = f64::from(term.counts[position]);
             let share = tf / f64::from(index.lengths[*document as usize]);
             sums.terms += 1.0;
             sums.log_odds += log_odds;
-            sums.products += query_weight * weight(term.counts[place]);
+            sums.products += query_weight * weight(term.counts[position]);
             sums.likelihood += f64::from(repeats) * log1p(tf * rarity / MU);
             sums.tf += tf;
             sums.idf += log_idf;

@@ -19,5 +19,5 @@ pub use boolean::SyntaxError;
 pub use engine::{Candidates, Engine};
 pub use features::feature_names;
 pub use index::{Census, Index};
-pub use lsi::{MOST_DOCUMENTS as LSI_DOCUMENTS, MOST_TERMS as LSI_TERMS};
+pub use lsi::{MAX_DOCUMENTS as LSI_DOCUMENTS, MAX_TERMS as LSI_TERMS};
 pub use markup::strip_tags;

@@ -14,9 +14,9 @@ use crate::Index;
 use crate::index::postings;
 
 /// The space is found from a sample of this many documents at most. The others are folded into it.
-pub const MOST_DOCUMENTS: usize = 20_000;
+pub const MAX_DOCUMENTS: usize = 20_000;
 /// It spans only this many terms, the commonest.
-pub const MOST_TERMS: usize = 50_000;
+pub const MAX_TERMS: usize = 50_000;
 /// The subspace iteration carries spare directions, which hasten the last wanted ones.
 const SPARE: usize = 20;
 const ITERATIONS: usize = 5;
@@ -31,10 +31,10 @@ pub(crate) fn fit(index: &mut Index, dimensions: usize, seed: Seed) {
     }
     let mut chosen: Vec<_> = (0..index.terms.len()).collect();
     chosen.sort_by_key(|&term| Reverse(index.terms[term].documents.len()));
-    chosen.truncate(MOST_TERMS);
+    chosen.truncate(MAX_TERMS);
     let mut rows = weights(index, chosen.iter().map(|&term| &index.terms[term]));
     let mut rng = seed.rng();
-    while rows.len() > MOST_DOCUMENTS {
+    while rows.len() > MAX_DOCUMENTS {
         rows.swap_remove(rng.random_range(0..rows.len()));
     }
     let vectors = right_singular_vectors(&rows, chosen.len(), dimensions, &mut rng);

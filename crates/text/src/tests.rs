@@ -158,10 +158,10 @@ fn boolean_operators_bind_in_the_usual_order() {
 fn a_syntax_error_shows_its_place() {
     let engine = engine(&["wing"], 0);
     let deep = "(".repeat(100_000);
-    for (query, place) in
+    for (query, position) in
         [("é AND OR b", 6), ("a (b OR c", 2), ("a) b", 1), ("a NOT", 5), ("", 0), (&deep, 101)]
     {
-        assert_eq!(engine.satisfying(query).unwrap_err().position, place, "{query}");
+        assert_eq!(engine.satisfying(query).unwrap_err().position, position, "{query}");
     }
     assert!(engine.satisfying("a) b").unwrap_err().to_string().ends_with("character 2\n  a) b\n   ^"));
 }

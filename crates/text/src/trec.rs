@@ -16,7 +16,7 @@ const QUERY_FIELDS: [(&str, &str); 6] = [
 
 /// A document or a topic.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Entry {
+pub struct MarkedUpText {
     /// The number of the line on which it starts, from 1.
     pub line: usize,
     /// Its id.
@@ -28,13 +28,13 @@ pub struct Entry {
 /// Parses documents. All that follows a document's `<DOCNO>` is its text.
 ///
 /// The error says what is wrong, and on which line.
-pub fn documents(markup: &str) -> Result<Vec<Entry>, String> {
+pub fn documents(markup: &str) -> Result<Vec<MarkedUpText>, String> {
     let parse = |Element { line, attributes, content }| {
         let by_attribute = || Some((attribute(attributes, "id")?, content));
         let (id, text) = field(content, "docno")
             .or_else(by_attribute)
             .ok_or_else(|| format!("line {line}: the document has no <DOCNO>; add one"))?;
-        Ok(Entry { line, id: id.into(), text: plain_text(text) })
+        Ok(MarkedUpText { line, id: id.into(), text: plain_text(text) })
     };
     elements(markup, &["doc"])?.into_iter().map(parse).collect()
 }
@@ -42,7 +42,7 @@ pub fn documents(markup: &str) -> Result<Vec<Entry>, String> {
 /// Parses topics. A topic's text is its title or query, or else its description.
 ///
 /// The error says what is wrong, and on which line.
-pub fn topics(markup: &str) -> Result<Vec<Entry>, String> {
+pub fn topics(markup: &str) -> Result<Vec<MarkedUpText>, String> {
     let parse = |Element { line, attributes, content }| {
         let labelled = |name, label| Some(field(content, name)?.0.trim_start_matches(label).trim());
         let id = labelled("num", "Number:")
@@ -55,7 +55,7 @@ pub fn topics(markup: &str) -> Result<Vec<Entry>, String> {
             text.or(Some(content).filter(|content| !content.contains('<') && !content.trim().is_empty()));
         let text =
             text.ok_or_else(|| format!("line {line}: the topic has no <title> or <query>; add one"))?;
-        Ok(Entry { line, id: id.into(), text: plain_text(text) })
+        Ok(MarkedUpText { line, id: id.into(), text: plain_text(text) })
     };
     elements(markup, &["top", "topic"])?.into_iter().map(parse).collect()
 }
@@ -146,7 +146,7 @@ fn plain_text(markup: &str) -> String {
 mod tests {
     use super::*;
 
-    fn ids_and_texts(entries: Result<Vec<Entry>, String>) -> Vec<String> {
+    fn ids_and_texts(entries: Result<Vec<MarkedUpText>, String>) -> Vec<String> {
         entries.unwrap().iter().map(|entry| format!("{} {}: {}", entry.line, entry.id, entry.text)).collect()
     }
 

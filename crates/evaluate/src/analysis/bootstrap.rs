@@ -21,7 +21,7 @@ pub(super) fn of_means(samples: &Numbers, settings: TestSettings) -> Vec<Compari
         let has_value = |&unit: &u32| compared.iter().any(|sample| !sample[unit as usize].is_nan());
         let units: Vec<_> = (0..compared[0].len() as u32).filter(has_value).collect();
         let statistic = |drawn: &[u32]| {
-            let drawn: Vec<_> = drawn.iter().map(|&place| units[place as usize]).collect();
+            let drawn: Vec<_> = drawn.iter().map(|&position| units[position as usize]).collect();
             contrast(compared, |sample| mean(sample, &drawn))
         };
         interval(&Bootstrap::of_rows(units.len()), units.len(), name, statistic, settings)

@@ -15,7 +15,7 @@ use crate::comparisons::catalogue::{Procedure, Test};
 /// Columns of these names say which row it is, and are tested only if asked for.
 const BOOKKEEPING: [&str; 4] = ["id", "row", "repeat", "fold"];
 /// Tests of every pair grow with the square of this.
-const MOST_PAIRED: usize = 500;
+const MAX_PAIRED: usize = 500;
 /// Sums of larger values could overflow.
 const LARGEST: f64 = 1e300;
 
@@ -138,9 +138,9 @@ impl<'a> Data<'a> {
                 "`{name}` needs {columns} to test, and has {found}; it takes {input}, and --columns names them"
             )));
         }
-        if compares_columns && found > MOST_PAIRED {
+        if compares_columns && found > MAX_PAIRED {
             return Err(Error::input(format!(
-                "{found} columns are too many to pair; name at most {MOST_PAIRED} with --columns"
+                "{found} columns are too many to pair; name at most {MAX_PAIRED} with --columns"
             )));
         }
         (self.columns, self.numbers) = chosen.into_iter().unzip();

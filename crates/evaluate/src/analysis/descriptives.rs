@@ -13,7 +13,7 @@ use stats::describe::Summary;
 
 use crate::comparisons::present;
 
-const MOST_LEVELS: usize = 30;
+const MAX_LEVELS: usize = 30;
 
 /// A task's target and predictors, over its labelled rows.
 pub(crate) fn of_task(run: &Run, task: &Task, roles: &[ColumnRole]) -> Result<Vec<Descriptive>> {
@@ -67,7 +67,7 @@ pub(crate) fn describe(values: &Values, fewest: usize, about: &Descriptive) -> V
             counts.sort_by_key(|&(level, count)| (Reverse(count), level));
             let of_level =
                 |(level, n): (&String, _)| Descriptive { level: Some(level.clone()), n, ..about.clone() };
-            std::iter::once(whole).chain(counts.into_iter().take(MOST_LEVELS).map(of_level)).collect()
+            std::iter::once(whole).chain(counts.into_iter().take(MAX_LEVELS).map(of_level)).collect()
         }
         _ => vec![whole],
     }

@@ -4,7 +4,7 @@ use error::{Error, Result, suggestion};
 use frame::{Column, MISSING, Values, positive};
 use stats::Placements;
 
-const MOST_CLASSES: usize = 1000;
+const MAX_CLASSES: usize = 1000;
 const YES_AND_NO: [[&str; 2]; 5] =
     [["1", "0"], ["true", "false"], ["yes", "no"], ["positive", "negative"], ["pos", "neg"]];
 
@@ -23,7 +23,7 @@ impl Classes {
     /// Unless one is `asked` for, the positive class is the one that means yes or a case, or else the rarer.
     pub fn of(column: &Column, asked: Option<&str>) -> Result<Self> {
         let (names, codes) = coded(&column.values);
-        if names.len() > MOST_CLASSES {
+        if names.len() > MAX_CLASSES {
             let (name, count) = (&column.name, names.len());
             return Err(Error::input(format!(
                 "`{name}` has {count} different values, too many to be labels; name another column"

@@ -165,10 +165,10 @@ fn run(
 }
 
 /// Some rows, and what they share: `sex = F`.
-type Part = (Option<String>, Vec<u32>);
+type NamedRows = (Option<String>, Vec<u32>);
 
 /// The rows in each level of each column, or else all together.
-fn strata(table: &Table, by: &[String], rows: &[u32]) -> Result<Vec<Part>> {
+fn strata(table: &Table, by: &[String], rows: &[u32]) -> Result<Vec<NamedRows>> {
     if by.is_empty() {
         return Ok(vec![(None, rows.to_vec())]);
     }
@@ -178,7 +178,7 @@ fn strata(table: &Table, by: &[String], rows: &[u32]) -> Result<Vec<Part>> {
     Ok(by.iter().map(of_column).collect::<Result<Vec<_>>>()?.concat())
 }
 
-fn divide(column: &str, levels: &Strata, rows: &[u32]) -> Vec<Part> {
+fn divide(column: &str, levels: &Strata, rows: &[u32]) -> Vec<NamedRows> {
     let mut parts: Vec<_> =
         levels.names.iter().map(|level| (Some(format!("{column} = {level}")), Vec::new())).collect();
     rows.iter().for_each(|&row| parts[levels.codes[row as usize]].1.push(row));

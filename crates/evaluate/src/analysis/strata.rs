@@ -6,11 +6,11 @@ use chrono::{DateTime, Datelike};
 use frame::{MISSING, Values};
 
 /// A column of numbers with more distinct values than this is cut at its quartiles.
-const MOST_NUMBERS: usize = 12;
+const MAX_NUMBERS: usize = 12;
 /// Dates that span more months than this are grouped by year.
-const MOST_MONTHS: usize = 24;
+const MAX_MONTHS: usize = 24;
 /// Beyond this many levels of text, the rarer ones are pooled.
-const MOST_LEVELS: usize = 50;
+const MAX_LEVELS: usize = 50;
 
 /// A column cut into subgroups.
 #[derive(Debug, PartialEq)]
@@ -42,12 +42,12 @@ fn of_text(levels: &[String], codes: &[u32]) -> Cut {
     let mut counts = vec![0usize; levels.len()];
     codes.iter().filter(|&&code| code != MISSING).for_each(|&code| counts[code as usize] += 1);
     let mut kept: Vec<_> = (0..levels.len()).filter(|&level| counts[level] > 0).collect();
-    let is_pooled = kept.len() > MOST_LEVELS;
+    let is_pooled = kept.len() > MAX_LEVELS;
     if is_pooled {
         // A level of a single row would show that row's result.
         kept.retain(|&level| counts[level] > 1);
         kept.sort_by_key(|&level| (Reverse(counts[level]), &levels[level]));
-        kept.truncate(MOST_LEVELS - 1);
+        kept.truncate(MAX_LEVELS - 1);
     }
     kept.sort_by_key(|&level| &levels[level]);
     let mut recoded = vec![kept.len(); levels.len()];
@@ -61,7 +61,7 @@ fn of_numbers(numbers: &[f64]) -> Cut {
     sorted.sort_by(f64::total_cmp);
     let mut tops = sorted.clone();
     tops.dedup();
-    if tops.len() > MOST_NUMBERS {
+    if tops.len() > MAX_NUMBERS {
         tops = (1..=4).map(|quarter| sorted[(sorted.len() - 1) * quarter / 4]).collect();
         tops.dedup();
     }
@@ -89,7 +89,7 @@ fn of_dates(days: &[f64]) -> Cut {
         of_text(&levels, &codes)
     };
     let by_month = cut(|year, month| format!("{year}-{month:02}"));
-    let is_whole = by_month.0.len() <= MOST_MONTHS && !by_month.0.iter().any(|name| name == "(other)");
+    let is_whole = by_month.0.len() <= MAX_MONTHS && !by_month.0.iter().any(|name| name == "(other)");
     if is_whole { by_month } else { cut(|year, _| year.to_string()) }
 }
 

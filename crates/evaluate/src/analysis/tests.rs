@@ -117,8 +117,8 @@ fn a_bootstrap_estimates_the_metric_of_the_positive_class() {
 }
 
 #[test]
-fn a_wrong_request_names_its_cure() {
-    for (settings, cure) in [
+fn a_wrong_request_says_how_to_mend_it() {
+    for (settings, hint) in [
         ("test = 'mcnemer'", "did you mean `mcnemar`"),
         ("test = 'mcnemar'; truth = 'truth'; columns = ['a', 'score']", "use `delong`"),
         ("test = 'wilcoxon'; columns = ['score', 'who']", "holds text, such as `p`"),
@@ -130,7 +130,7 @@ fn a_wrong_request_names_its_cure() {
         ("test = 'delong'", "--truth"),
     ] {
         let refusal = ask(&predictions(), settings).unwrap_err();
-        assert!(refusal.is_input() && refusal.to_string().contains(cure), "{settings}: {refusal}");
+        assert!(refusal.is_input() && refusal.to_string().contains(hint), "{settings}: {refusal}");
     }
 }
 

@@ -14,7 +14,7 @@ const REFERENCE_COLUMNS: usize = 48;
 
 /// Three rows to compare.
 #[derive(Clone, Copy)]
-pub struct Trial {
+pub struct Triplet {
     pub row: u32,
     /// A row that belongs with it, such as another of its subject.
     pub partner: u32,
@@ -22,7 +22,7 @@ pub struct Trial {
     pub control: u32,
 }
 
-impl Trial {
+impl Triplet {
     /// Returns 1 if the partner is closer, −1 if the control is, and 0 for a tie or a missing value.
     pub fn vote(self, values: &Values) -> i32 {
         let distance = |other: u32| distance(values, self.row, other);
@@ -41,7 +41,7 @@ pub struct Votes {
 
 impl Votes {
     /// Counts a column's votes.
-    pub fn of(trials: &[Trial], values: &Values) -> Self {
+    pub fn of(trials: &[Triplet], values: &Values) -> Self {
         let votes = trials.iter().map(|trial| trial.vote(values));
         votes.fold(Self::default(), |sum, vote| Self { lead: sum.lead + vote, cast: sum.cast + vote.abs() })
     }

@@ -30,8 +30,8 @@ pub const MIN_COMPLETE_SERIES: usize = 15;
 pub const MIN_SERIES: usize = 40;
 /// "Nearly all", where a few exceptions are typing errors or lost cells.
 pub const NEARLY_ALL: f64 = 0.9;
-/// "Most", where a pattern must clearly dominate.
-pub const MOST: f64 = 0.75;
+/// The share from which a pattern clearly dominates.
+pub const CLEAR_MAJORITY: f64 = 0.75;
 /// Numbers that chance should repeat this often, and that hardly repeat, were handed out. e⁻¹² is 6 in a million.
 pub const EXPECTED_REPEATS: f64 = 12.0;
 /// Numbers from here on have the six digits of a registry number.

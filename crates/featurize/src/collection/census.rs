@@ -48,7 +48,7 @@ pub fn of_documents(
     let size =
         format!("indexed {} with {}", counted(documents.len(), "document"), counted(terms, "distinct term"));
     findings.add("index", None, size);
-    let id = |&place: &usize| &documents[place].document;
+    let id = |&position: &usize| &documents[position].document;
     count(findings, "empty-documents", "empty documents, which no query can retrieve", empty.iter().map(id));
     let what = format!(
         "documents that do not read as {}, indexed as if they were (--language names another)",

@@ -39,7 +39,7 @@ pub(crate) fn featurize(run: &Run, output: &Output, source: &CollectionSource) -
     census::of_candidates(&rows, &labels, &queries, &grades, &mut findings)?;
     let sampled = sample(&rows, &labels, source.negatives, seed.child("negatives"), &mut findings);
 
-    let design = splits::Design::new(&run.settings.splits, &rows, &labels, &sampled, seed);
+    let design = splits::QuerySplitter::new(&run.settings.splits, &rows, &labels, &sampled, seed);
     let judged = queries.iter().zip(&rows.of_query).zip(design.folds_of_queries());
     let record = |((query, rows), fold): ((&Query, &Vec<u32>), _)| JudgedQuery {
         query: query.query.clone(),

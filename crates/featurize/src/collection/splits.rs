@@ -9,7 +9,7 @@ use stats::folds;
 
 use super::Rows;
 
-pub struct Design<'a> {
+pub struct QuerySplitter<'a> {
     of_query: &'a [Vec<u32>],
     sampled: &'a [bool],
     holdout: Option<f64>,
@@ -18,7 +18,7 @@ pub struct Design<'a> {
     fifth: Vec<u32>,
 }
 
-impl<'a> Design<'a> {
+impl<'a> QuerySplitter<'a> {
     /// The queries that have a relevant candidate are dealt out first, so that every fold has one.
     pub fn new(settings: &Splits, rows: &'a Rows, labels: &[u32], sampled: &'a [bool], seed: Seed) -> Self {
         let is_useful =
@@ -32,8 +32,8 @@ impl<'a> Design<'a> {
                     Some(share) => vec![folds::holdout(&alike, None, share, seed)],
                     None => folds::stratified(&alike, None, count, seed),
                 };
-                for (test, places) in tests.iter_mut().zip(dealt) {
-                    test.extend(places.into_iter().map(|place| queries[place as usize]));
+                for (test, positions) in tests.iter_mut().zip(dealt) {
+                    test.extend(positions.into_iter().map(|position| queries[position as usize]));
                 }
             }
             tests
@@ -72,7 +72,7 @@ impl<'a> Design<'a> {
     }
 }
 
-impl fmt::Display for Design<'_> {
+impl fmt::Display for QuerySplitter<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self.holdout {
             Some(share) => write!(f, "a hold-out of {}% of the queries", (share * 1000.0).round() / 10.0),

@@ -4,7 +4,7 @@ use artifact::records::{Alternative, Question, Task, Variant};
 use artifact::{MAIN, NONE, Split};
 use frame::Column;
 
-use super::Design;
+use super::Splitter;
 use crate::audit::Doubt;
 use crate::audit::roles::Roles;
 use crate::audit::subjects::group::Group;
@@ -63,7 +63,7 @@ fn units_name(doubt: &Doubt) -> Option<String> {
 
 impl Alternatives {
     /// Plans a second score for each doubt.
-    pub fn of(doubts: &[Doubt], design: &Design, task: &Task, roles: &Roles) -> Self {
+    pub fn of(doubts: &[Doubt], design: &Splitter, task: &Task, roles: &Roles) -> Self {
         let mut all = Self::default();
         for doubt in doubts {
             let (question, columns) = match doubt {

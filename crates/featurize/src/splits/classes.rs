@@ -4,7 +4,7 @@ use artifact::records::Task;
 use error::{Error, Result};
 
 use crate::audit::subjects::group::Group;
-use crate::audit::thresholds::{RARE_CLASS, RARE_CLASS_SHARE};
+use crate::audit::thresholds::{CLEAR_MAJORITY, RARE_CLASS, RARE_CLASS_SHARE};
 use crate::findings::{Findings, counted, listed, named};
 use crate::labels::Labels;
 use crate::levels::share;
@@ -32,10 +32,19 @@ pub fn check(labels: &Labels, group: Option<&Group>, folds: usize, findings: &mu
         )));
     }
     let largest = *labels.sizes.iter().max().expect("there are classes");
-    let is_rare =
-        |class: usize| units[class] < RARE_CLASS || share(labels.sizes[class], largest) < RARE_CLASS_SHARE;
+    // A class that most subjects have is not rare for there being few subjects, as with three hospitals.
+    let is_widespread = |class: usize| group.is_some_and(|group| share(units[class], group.count) >= CLEAR_MAJORITY);
+    let rare_as = |class: usize| {
+        let rows = labels.sizes[class];
+        if units[class] < RARE_CLASS && !is_widespread(class) {
+            Some(describe(class))
+        } else {
+            (rows < RARE_CLASS || share(rows, largest) < RARE_CLASS_SHARE)
+                .then(|| format!("`{}` ({})", labels.classes[class], counted(rows, "row")))
+        }
+    };
     let short = those(&|class| units[class] < folds);
-    let rare = those(&|class| units[class] >= folds && is_rare(class));
+    let rare: Vec<_> = (0..units.len()).filter(|&class| units[class] >= folds).filter_map(rare_as).collect();
     if !short.is_empty() {
         let message = format!("too rare to be tested in each of {folds} folds: class {}", listed(&short));
         findings.add("rare-class", Some(&labels.column), message);

@@ -43,7 +43,7 @@ enum Method {
 }
 
 /// How a task's rows are split.
-pub struct Design {
+pub struct Splitter {
     labels: Vec<u32>,
     resampling: Resampling,
     /// The names of the columns that give the group and the order.
@@ -56,7 +56,7 @@ pub struct Design {
     seed: Seed,
 }
 
-impl Design {
+impl Splitter {
     /// Checks that the rows can be split as the pipeline asks, and names the rare classes.
     pub fn new(
         stage: &FeaturizeSettings,
@@ -275,7 +275,7 @@ fn given_folds(column: &Column, group: Option<&Group>, findings: &mut Findings) 
     Ok(Method::Given { column: column.name.clone(), tests })
 }
 
-impl fmt::Display for Design {
+impl fmt::Display for Splitter {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let percent = |share: f64| (share * 1000.0).round() / 10.0;
         let order = self.order.as_deref().map_or("row", name_in_file);

@@ -18,7 +18,7 @@ pub struct Case {
 }
 
 #[derive(Debug, PartialEq)]
-pub struct Outcome {
+pub struct AuditResult {
     pub task: Task,
     pub columns: Vec<ColumnRole>,
     pub findings: Vec<Finding>,
@@ -58,7 +58,7 @@ impl Case {
         self
     }
 
-    pub fn run(self) -> Outcome {
+    pub fn run(self) -> AuditResult {
         self.attempt().unwrap()
     }
 
@@ -68,7 +68,7 @@ impl Case {
         error.to_string()
     }
 
-    fn attempt(mut self) -> error::Result<Outcome> {
+    fn attempt(mut self) -> error::Result<AuditResult> {
         let folder = tempfile::tempdir().unwrap();
         self.source.path = folder.path().join("unread.csv");
         std::fs::write(&self.source.path, "").unwrap();
@@ -84,7 +84,7 @@ impl Case {
         run.execute(featurize::run)?;
         let task = run.read::<Task>()?.remove(0);
         let features = run.read_table(&task.features_path())?;
-        Ok(Outcome {
+        Ok(AuditResult {
             task,
             columns: run.read()?,
             findings: run.read()?,
@@ -96,7 +96,7 @@ impl Case {
     }
 }
 
-impl Outcome {
+impl AuditResult {
     pub fn role(&self, column: &str) -> &str {
         self.columns.iter().find(|found| found.column == column).unwrap().role.word()
     }

@@ -84,3 +84,13 @@ fn a_class_with_fewer_rows_than_folds_runs_and_is_named() {
     assert_says(&outcome.found("rare-class"), "`odd` (2 rows)");
     assert!(outcome.splits.iter().all(|split| !split.test.starts_with(&[0, 1])));
 }
+
+#[test]
+fn a_class_that_every_subject_has_is_not_rare_for_there_being_few_subjects() {
+    let rare_classes = |label: fn(usize) -> bool| {
+        let patients = text("patient", (0..600).map(|row| word(row / 100)));
+        Case::plain(600).with(patients).with(text("y", (0..600).map(label))).run().found("rare-class")
+    };
+    assert_eq!(rare_classes(|row| row % 5 == 0), "");
+    assert_says(&rare_classes(|row| row < 300), "`true` (3 subjects)");
+}

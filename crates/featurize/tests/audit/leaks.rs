@@ -6,7 +6,7 @@ use rand::RngExt;
 
 use crate::harness::*;
 
-fn missing_cells(outcome: &Outcome, column: &str) -> usize {
+fn missing_cells(outcome: &AuditResult, column: &str) -> usize {
     outcome.features.column(column).unwrap().values.numbers().unwrap().iter().filter(|x| x.is_nan()).count()
 }
 

@@ -84,7 +84,7 @@ pub(super) fn filled_lines(text: &str) -> Vec<Line<'_>> {
 }
 
 /// Parses texts with ids, in any of the three formats.
-fn texts(text: &str, parse_markup: fn(&str) -> Result<Vec<trec::Entry>, String>) -> Records<Document> {
+fn texts(text: &str, parse_markup: fn(&str) -> Result<Vec<trec::MarkedUpText>, String>) -> Records<Document> {
     let untitled = |id: &str, text: String| Document { document: id.into(), title: String::new(), text };
     match text.trim_start().chars().next() {
         Some('<') => {

@@ -78,8 +78,8 @@ impl Language {
             };
             topics.push(repeat_with(|| std::array::from_fn(&mut word)).take(CONCEPTS_A_TOPIC).collect());
         }
-        let places: Vec<_> = (0..CONCEPTS_A_TOPIC).collect();
-        let theme = || places.sample(rng, CONCEPTS_A_THEME).copied().collect();
+        let positions: Vec<_> = (0..CONCEPTS_A_TOPIC).collect();
+        let theme = || positions.sample(rng, CONCEPTS_A_THEME).copied().collect();
         Self { topics, themes: repeat_with(theme).take(themes).collect() }
     }
 
@@ -100,7 +100,7 @@ impl Language {
     fn query(&self, theme: usize, rng: &mut Rng) -> String {
         let (concepts, length) =
             (&self.topics[theme / THEMES_A_TOPIC], rng.random_range(3..=CONCEPTS_A_THEME));
-        let words = self.themes[theme][..length].iter().map(|&place| spelt(pick(&concepts[place], rng)));
+        let words = self.themes[theme][..length].iter().map(|&position| spelt(pick(&concepts[position], rng)));
         words.collect::<Vec<_>>().join(" ")
     }
 }

@@ -37,7 +37,7 @@ impl GridCell<'_> {
 }
 
 #[derive(Clone)]
-struct Entry<'a> {
+struct FilledCell<'a> {
     row: usize,
     cell: GridCell<'a>,
 }
@@ -52,7 +52,7 @@ pub struct MergedRows {
 #[derive(Default)]
 pub struct Grid<'a> {
     /// Each column's cells, from the top down.
-    columns: Vec<Vec<Entry<'a>>>,
+    columns: Vec<Vec<FilledCell<'a>>>,
     /// One more than the last row that is filled.
     height: usize,
     /// Whether the cells come from a text file, and so follow its decimal mark.
@@ -78,7 +78,7 @@ impl<'a> Grid<'a> {
         }
         limits::check(row, 0)?;
         self.height = self.height.max(row + 1);
-        self.columns[column].push(Entry { row, cell });
+        self.columns[column].push(FilledCell { row, cell });
         Ok(())
     }
 
@@ -124,11 +124,11 @@ impl<'a> Grid<'a> {
                 }
             };
             let all = std::iter::once(GridCell::Text(heading.name.into())).chain(cells).enumerate();
-            let is_filled = |entry: &Entry| match &entry.cell {
+            let is_filled = |entry: &FilledCell| match &entry.cell {
                 GridCell::Number(number) => !number.is_nan(),
                 GridCell::Text(text) => !text.is_empty(),
             };
-            all.map(|(row, cell)| Entry { row, cell }).filter(is_filled).collect()
+            all.map(|(row, cell)| FilledCell { row, cell }).filter(is_filled).collect()
         };
         Self {
             columns: raw.columns.into_iter().map(entries).collect(),
@@ -208,7 +208,7 @@ impl<'a> Grid<'a> {
         let span = first[0]..last[last.len() - 1] + 1;
         let mut outside =
             filled.iter().filter(|column| !span.contains(column)).flat_map(|&column| &self.columns[column]);
-        if let Some(Entry { row, cell }) = outside.next() {
+        if let Some(FilledCell { row, cell }) = outside.next() {
             let (cell, row, others) =
                 (excerpt(&cell.text()), row + 1, crate::note::and_more(1 + outside.count()));
             self.notes
@@ -225,7 +225,7 @@ impl<'a> Grid<'a> {
         let mut rows = vec![Vec::new(); self.height];
         self.height = self.columns.len();
         for (column, entries) in std::mem::take(&mut self.columns).into_iter().enumerate() {
-            entries.into_iter().for_each(|Entry { row, cell }| rows[row].push(Entry { row: column, cell }));
+            entries.into_iter().for_each(|FilledCell { row, cell }| rows[row].push(FilledCell { row: column, cell }));
         }
         rows.retain(|entries| !entries.is_empty());
         let titles = rows.iter().position(|entries| entries.len() > 1).unwrap_or(0);
@@ -260,7 +260,7 @@ impl<'a> Grid<'a> {
         }
         let mut repeats = Vec::new();
         if let Some((column, name)) = layout.first_name() {
-            let has_name = |entry: &&Entry| matches!(&entry.cell, GridCell::Text(text) if trim(text) == name);
+            let has_name = |entry: &&FilledCell| matches!(&entry.cell, GridCell::Text(text) if trim(text) == name);
             let numbers = self.columns[column].iter().filter(has_name).map(|entry| entry.row + 1);
             repeats.extend(numbers.filter(|&number| {
                 number >= layout.data_start && layout.repeats_header(&self.row(number - 1))

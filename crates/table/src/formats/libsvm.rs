@@ -9,7 +9,7 @@ use crate::request::Request;
 use crate::{Result, limits, text};
 
 /// One value that is not zero.
-struct Entry {
+struct SparseValue {
     row: u32,
     value: f64,
 }
@@ -35,7 +35,7 @@ pub fn read(text: &str, request: &Request) -> Result<RawTable> {
     let (mut labels, mut queries) = (TextCells::default(), TextCells::default());
     let known = request.required_columns().filter_map(|input| input.name.parse().ok());
     // Rows stay sparse until the table is known to be within the limits.
-    let mut features: BTreeMap<u64, Vec<Entry>> = known.map(|index| (index, Vec::new())).collect();
+    let mut features: BTreeMap<u64, Vec<SparseValue>> = known.map(|index| (index, Vec::new())).collect();
     let mut line_numbers = Vec::new();
     for line in text::lines(text) {
         let mut tokens = tokens(line.text).peekable();
@@ -51,7 +51,7 @@ pub fn read(text: &str, request: &Request) -> Result<RawTable> {
                     excerpt(token)
                 )
             })?;
-            features.entry(index).or_default().push(Entry { row, value });
+            features.entry(index).or_default().push(SparseValue { row, value });
         }
         line_numbers.push(line.number as u32);
         limits::check(line_numbers.len(), features.len())?;
@@ -63,7 +63,7 @@ pub fn read(text: &str, request: &Request) -> Result<RawTable> {
     }
     for (index, entries) in features {
         let mut numbers = vec![0.0; line_numbers.len()];
-        entries.into_iter().for_each(|Entry { row, value }| numbers[row as usize] = value);
+        entries.into_iter().for_each(|SparseValue { row, value }| numbers[row as usize] = value);
         columns.push(column(index.to_string(), Cells::Numbers(numbers)));
     }
     Ok(RawTable {

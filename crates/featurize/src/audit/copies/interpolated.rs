@@ -10,7 +10,7 @@ use frame::Column;
 use rayon::prelude::*;
 use stats::describe::sorted;
 
-use super::points::{Points, Scale, Scaling};
+use super::points::{Points, Standardiser, Scaling};
 use crate::audit::likeness::{evenly_spaced, reference_columns};
 use crate::audit::seed;
 use crate::audit::thresholds::{
@@ -67,7 +67,7 @@ impl<'a> Axis<'a> {
         let sample = sorted(evenly_spaced(numbers, STEP_ROWS).copied().filter(|x| x.is_finite()).collect());
         let least_gap =
             sample.windows(2).map(|pair| pair[1] - pair[0]).filter(|&gap| gap > 0.0).reduce(f64::min)?;
-        Some(Self { numbers, step: least_gap.max(FINEST_STEP * Scale::of(numbers, rows).spread) })
+        Some(Self { numbers, step: least_gap.max(FINEST_STEP * Standardiser::of(numbers, rows).spread) })
     }
 }
 
@@ -185,6 +185,6 @@ fn passes_origin(a: &[f64], b: &[f64]) -> bool {
 /// The chance that a row between two ends fits their line by luck. One coordinate sets t, and each of the others
 /// must then fall within about four steps of its span.
 fn chance_of_fit(a: &[f64], b: &[f64]) -> f64 {
-    let chances = || a.iter().zip(b).map(|(a, b)| (4.0 / (a - b).abs()).min(1.0));
-    chances().product::<f64>() / chances().fold(1.0, f64::min).max(f64::MIN_POSITIVE)
+    let probabilities = || a.iter().zip(b).map(|(a, b)| (4.0 / (a - b).abs()).min(1.0));
+    probabilities().product::<f64>() / probabilities().fold(1.0, f64::min).max(f64::MIN_POSITIVE)
 }

@@ -40,12 +40,12 @@ pub struct Edge {
 
 /// The centre and the spread of a column of numbers.
 #[derive(Clone, Copy)]
-pub struct Scale {
+pub struct Standardiser {
     centre: f64,
     pub spread: f64,
 }
 
-impl Scale {
+impl Standardiser {
     /// Measures a sample of the given rows.
     pub fn of(numbers: &[f64], rows: &[u32]) -> Self {
         let sample: Vec<f64> = evenly_spaced(rows, SCALE_ROWS)
@@ -61,7 +61,7 @@ impl Points {
     /// Makes a point of each of the given rows. A category becomes indicators, and a missing number its column's mean.
     pub fn new(columns: &[&Column], rows: &[u32], scaling: Scaling) -> Self {
         let scales: Vec<_> =
-            columns.par_iter().map(|column| Some(Scale::of(column.values.numbers()?, rows))).collect();
+            columns.par_iter().map(|column| Some(Standardiser::of(column.values.numbers()?, rows))).collect();
         let widest = scales.iter().flatten().map(|scale| scale.spread).fold(0.0, f64::max);
         let width = |column: &Column| match &column.values {
             Values::Text { levels, .. } => levels.len().clamp(1, MAX_INDICATORS),
@@ -73,7 +73,7 @@ impl Points {
         for (column, scale) in columns.iter().zip(scales) {
             let sign = if rng.random() { 1.0 } else { -1.0 };
             match (&column.values, scale) {
-                (Values::Number(numbers) | Values::Date(numbers), Some(Scale { centre, spread })) => {
+                (Values::Number(numbers) | Values::Date(numbers), Some(Standardiser { centre, spread })) => {
                     let factor = f64::from(sign) / if scaling == Scaling::Raw { widest } else { spread };
                     for (coordinate, &row) in coordinates[next % count].iter_mut().zip(rows) {
                         let scaled = ((numbers[row as usize] - centre) * factor) as f32;

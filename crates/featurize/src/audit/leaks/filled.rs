@@ -18,18 +18,18 @@ const ADJACENT_ROWS: usize = 30;
 
 /// A cell and its row's class.
 #[derive(Clone, Copy)]
-struct Cell {
+struct LabelledValue {
     value: f64,
     class: u32,
 }
 
 /// Finds the values with which a column was filled, judging on `independent` rows. The test is one of `tests`.
 pub fn values(numbers: &[f64], labels: &Labels, independent: &[u32], tests: usize) -> Vec<f64> {
-    let cell = |&row: &u32| Cell { value: numbers[row as usize], class: labels.codes[row as usize] };
-    let mut cells: Vec<Cell> =
+    let cell = |&row: &u32| LabelledValue { value: numbers[row as usize], class: labels.codes[row as usize] };
+    let mut cells: Vec<LabelledValue> =
         evenly_spaced(independent, EXAMINED_ROWS).map(cell).filter(|cell| cell.value.is_finite()).collect();
     cells.sort_unstable_by(|a, b| a.value.total_cmp(&b.value));
-    let runs: Vec<&[Cell]> = cells.chunk_by(|a, b| a.value == b.value).collect();
+    let runs: Vec<&[LabelledValue]> = cells.chunk_by(|a, b| a.value == b.value).collect();
     if runs.len() < MIN_SERIAL_VALUES {
         return Vec::new();
     }
@@ -44,12 +44,12 @@ pub fn values(numbers: &[f64], labels: &Labels, independent: &[u32], tests: usiz
     if is_filled { values } else { Vec::new() }
 }
 
-fn count(cells: &[Cell], class: u32) -> usize {
+fn count(cells: &[LabelledValue], class: u32) -> usize {
     cells.iter().filter(|cell| cell.class == class).count()
 }
 
 /// Lists each class's commonest value, where that is far commoner than the next.
-fn spikes(runs: &[&[Cell]], classes: usize) -> Vec<Cell> {
+fn spikes(runs: &[&[LabelledValue]], classes: usize) -> Vec<LabelledValue> {
     #[derive(Clone, Copy, Default)]
     struct Mode {
         value: f64,
@@ -72,12 +72,12 @@ fn spikes(runs: &[&[Cell]], classes: usize) -> Vec<Cell> {
         .into_iter()
         .zip(0..)
         .filter(is_spike)
-        .map(|(mode, class)| Cell { value: mode.value, class })
+        .map(|(mode, class)| LabelledValue { value: mode.value, class })
         .collect()
 }
 
 /// Whether a spike lies at the median or the mean of the other values of its class.
-fn is_central(spike: Cell, cells: &[Cell]) -> bool {
+fn is_central(spike: LabelledValue, cells: &[LabelledValue]) -> bool {
     let others = cells.iter().filter(|cell| cell.class == spike.class && cell.value != spike.value);
     let others: Vec<f64> = others.map(|cell| cell.value).collect();
     let share_below = share(others.partition_point(|&value| value < spike.value), others.len());
@@ -87,7 +87,7 @@ fn is_central(spike: Cell, cells: &[Cell]) -> bool {
 }
 
 /// Whether the rows with a spike's value have its class far more often than the rows on either side do.
-fn marks_its_class(spike: Cell, cells: &[Cell], alpha: f64) -> bool {
+fn marks_its_class(spike: LabelledValue, cells: &[LabelledValue], alpha: f64) -> bool {
     let start = cells.partition_point(|cell| cell.value < spike.value);
     let end = cells.partition_point(|cell| cell.value <= spike.value);
     let width = ADJACENT_ROWS.max((end - start) / 2);

@@ -3,11 +3,11 @@
 use frame::Column;
 use rand::RngExt;
 
-use crate::audit::likeness::{TRIALS, Trial, Votes, chernoff_exponent, evenly_spaced, reference_columns};
+use crate::audit::likeness::{TRIALS, Triplet, Votes, chernoff_exponent, evenly_spaced, reference_columns};
 use crate::audit::probe::Probe;
 use crate::audit::seed;
 use crate::audit::thresholds::{
-    ALIKE, ALPHA, COLUMN_Z, MAX_GAP_SHARE, MIN_RECORDING_ROWS, MIN_SERIAL_CHANGES, MIN_SERIAL_VALUES, MOST,
+    ALIKE, ALPHA, COLUMN_Z, MAX_GAP_SHARE, MIN_RECORDING_ROWS, MIN_SERIAL_CHANGES, MIN_SERIAL_VALUES, CLEAR_MAJORITY,
     NEARLY_ALL, SERIAL_SHARE, SORTED_RUNS_PER_CLASS, VERY_ALIKE,
 };
 use crate::levels::{Levels, share};
@@ -78,14 +78,14 @@ impl<'a> Sequence<'a> {
     }
 
     /// Sets a sample of the pairs against controls from the partner's class.
-    fn trials(&self, pairs: &[[u32; 2]]) -> Vec<Trial> {
+    fn trials(&self, pairs: &[[u32; 2]]) -> Vec<Triplet> {
         let mut rng = seed("order").rng();
         let trial = |&[row, partner]: &[u32; 2]| {
             let (class, index) =
                 (&self.by_class[self.label(partner) as usize], self.index_in_class[partner as usize]);
             let distance = 2 + (rng.random_range(CONTROL_DISTANCE) * class.len() as f64) as usize;
             let control = class.get(index + distance).or_else(|| class.get(index.checked_sub(distance)?))?;
-            Some(Trial { row, partner, control: *control })
+            Some(Triplet { row, partner, control: *control })
         };
         evenly_spaced(pairs, TRIALS).filter_map(trial).collect()
     }
@@ -116,7 +116,7 @@ impl<'a> Sequence<'a> {
                 serial.push(column);
             }
         }
-        let needed = if sort_keys > 0 { MOST } else { SERIAL_SHARE };
+        let needed = if sort_keys > 0 { CLEAR_MAJORITY } else { SERIAL_SHARE };
         if share(serial.len(), measurements) >= needed { serial } else { Vec::new() }
     }
 

@@ -5,7 +5,7 @@ use stats::distribution::chi_square_tail;
 
 use super::profile::{Profile, Shape};
 use crate::audit::thresholds::{
-    ALPHA, CODE_DISPERSION, CODE_ROUGHNESS, MAX_LEVELS, MIN_NAMED_SUBJECTS, MIN_VALUES, MOST,
+    ALPHA, CODE_DISPERSION, CODE_ROUGHNESS, MAX_LEVELS, MIN_NAMED_SUBJECTS, MIN_VALUES, CLEAR_MAJORITY,
 };
 use crate::labels::Labels;
 use crate::levels::{Levels, share};
@@ -37,7 +37,7 @@ pub fn is_rough(levels: &Levels, labels: &Labels, rows: &[u32], alpha: f64) -> b
     }
     counts.retain(|level| level.iter().sum::<usize>() > 1);
     // Where most rows are alone in their level, a category would leave a model nothing to learn.
-    if counts.len() < MIN_VALUES || share(counts.iter().flatten().sum(), rows.len()) < MOST {
+    if counts.len() < MIN_VALUES || share(counts.iter().flatten().sum(), rows.len()) < CLEAR_MAJORITY {
         return false;
     }
     // A rare class counts as a tenth of the rows, or a few of its rows would outweigh all others.

@@ -4,7 +4,7 @@ use frame::Hint;
 
 use crate::audit::thresholds::{
     ERA_RATIO, EXPECTED_REPEATS, LONG_NUMBER, MAX_QUARTER_RATIO, MIN_COMPLETE_SERIES, MIN_SERIES, MIN_VALUES,
-    MOST, NEARLY_ALL, UNIFORM_DEVIATION, UNIFORM_MEAN,
+    CLEAR_MAJORITY, NEARLY_ALL, UNIFORM_DEVIATION, UNIFORM_MEAN,
 };
 use crate::levels::{Levels, share};
 
@@ -51,7 +51,7 @@ impl WholeNumbers<'_> {
 
     /// Whether the column uses most of the whole numbers in its range.
     fn is_dense(&self) -> bool {
-        MOST * (self.distinct[self.distinct.len() - 1] - self.distinct[0]) <= self.distinct.len() as f64
+        CLEAR_MAJORITY * (self.distinct[self.distinct.len() - 1] - self.distinct[0]) <= self.distinct.len() as f64
     }
 
     fn share_of_rises(&self) -> f64 {
@@ -74,7 +74,7 @@ impl WholeNumbers<'_> {
         }
         let is_long = self.distinct[self.distinct.len() / 10] >= LONG_NUMBER;
         let is_uniform = is_uniform(&self.distinct);
-        if self.share_of_rises() >= MOST {
+        if self.share_of_rises() >= CLEAR_MAJORITY {
             return is_long || is_uniform;
         }
         is_long && (self.has_eras() || is_uniform && is_first && is_anonymous)
@@ -102,7 +102,7 @@ pub fn are_even(distinct: &[f64], sizes: &[usize]) -> bool {
     // A few numbers cannot show their spread, but long ones that repeat evenly were not measured.
     let are_few_and_long = distinct.len() < MIN_SERIES && distinct[0] >= LONG_NUMBER;
     is_flat
-        && (are_few_and_long || share(unit_steps(distinct), distinct.len()) >= MOST || is_uniform(distinct))
+        && (are_few_and_long || share(unit_steps(distinct), distinct.len()) >= CLEAR_MAJORITY || is_uniform(distinct))
 }
 
 /// Counts the numbers that are one more than the one before.

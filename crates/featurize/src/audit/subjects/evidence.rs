@@ -5,7 +5,7 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 use seed::Rng;
 
-use crate::audit::likeness::{TRIALS, Trial, Votes, chernoff_exponent, distance, evenly_spaced};
+use crate::audit::likeness::{TRIALS, Triplet, Votes, chernoff_exponent, distance, evenly_spaced};
 use crate::audit::roles::profile::Shape;
 use crate::audit::seed;
 use crate::audit::thresholds::{ALIKE, ALPHA, COLUMN_Z, LIKENESS_T, MIN_SUBJECTS, SMOOTH};
@@ -53,9 +53,9 @@ pub struct Likeness {
 #[derive(Clone, Copy)]
 struct Comparison {
     /// Is a row closer to one of its own level than to one of the next?
-    own_level: Trial,
+    own_level: Triplet,
     /// Is it closer to that row of the next level than to any row?
-    next_level: Trial,
+    next_level: Triplet,
 }
 
 impl Likeness {
@@ -65,7 +65,7 @@ impl Likeness {
         // A repeated key on a copied row is evidence. A repeated measurement there is not.
         if shape != Shape::Key {
             let differs =
-                |trial: Trial| others.iter().any(|values| distance(values, trial.row, trial.partner) > 0.0);
+                |trial: Triplet| others.iter().any(|values| distance(values, trial.row, trial.partner) > 0.0);
             by_level.iter_mut().for_each(|comparisons| comparisons.retain(|one| differs(one.own_level)));
         }
         by_level.retain(|comparisons| !comparisons.is_empty());
@@ -142,8 +142,8 @@ fn compare(
     let any_rows = std::iter::repeat_with(|| rng.random_range(0..labels.codes.len() as u32));
     let stranger = any_rows.take(LEVELS_SEARCHED as usize * labels.classes.len()).find(is_fair)?;
     Some(Comparison {
-        own_level: Trial { row, partner, control: neighbour },
-        next_level: Trial { row, partner: neighbour, control: stranger },
+        own_level: Triplet { row, partner, control: neighbour },
+        next_level: Triplet { row, partner: neighbour, control: stranger },
     })
 }
 

@@ -9,7 +9,7 @@ use super::keys;
 use crate::audit::likeness::reference_columns;
 use crate::audit::probe::Probe;
 use crate::audit::roles::profile::Profile;
-use crate::audit::thresholds::MOST;
+use crate::audit::thresholds::CLEAR_MAJORITY;
 use crate::labels::Labels;
 use crate::levels::Levels;
 
@@ -175,7 +175,7 @@ impl Search<'_> {
             // Columns that nest ask much the same question.
             let nests = |other: &Group| {
                 Group::joined("", &other.codes, Some(&group)).count as f64
-                    >= MOST * other.count.min(group.count) as f64
+                    >= CLEAR_MAJORITY * other.count.min(group.count) as f64
             };
             let is_new = !doubtful.iter().any(|(_, other)| nests(other));
             let falls = || probe.new_groups(&rows, &group.codes).matters();
@@ -200,7 +200,7 @@ impl Search<'_> {
 fn lies_around(profile: &Profile, inner: &Group) -> bool {
     let own = Group::by(profile.column);
     let joined = Group::joined("", &own.codes, Some(inner)).count;
-    joined < inner.count && joined as f64 >= MOST * own.count as f64
+    joined < inner.count && joined as f64 >= CLEAR_MAJORITY * own.count as f64
 }
 
 /// Groups the rows by a column, without dividing any subject of the `inner` group.
