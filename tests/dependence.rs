@@ -18,7 +18,9 @@ fn around(centres: &[f64], width: f64, rng: &mut Rng) -> String {
 
 fn verdict(scratch: &Scratch, table: &str, flags: &str) -> Verdict {
     scratch.write("table.csv", table);
-    scratch.run(&format!("compare table.csv --target y --repeats 1 --metric accuracy --force --out run {flags}"));
+    scratch.run(&format!(
+        "compare table.csv --target y --repeats 1 --metric accuracy --force --out run {flags}"
+    ));
     scratch.read::<Verdict>("run").remove(0)
 }
 

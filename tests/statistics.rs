@@ -122,3 +122,19 @@ fn differ_sees_a_difference_that_no_single_column_shows() {
     let said = scratch.run("differ a.csv b.csv --alpha 0.001").stdout;
     assert!(said.contains("a and b differ") && said.contains("No column differs"), "{said}");
 }
+
+#[test]
+fn the_bayesian_table_favours_the_better_model_under_a_loss_too() {
+    let scratch = Scratch::new();
+    for metric in ["accuracy", "log-loss"] {
+        scratch.run(&format!(
+            "compare iris.csv --target species --models discriminant-linear --repeats 2 --tests bayesian-t --metric {metric}"
+        ));
+        let mut table =
+            csv::Reader::from_path(scratch.path("runs/iris/report/tables/test-bayesian-t.csv")).unwrap();
+        let row: std::collections::HashMap<String, String> = table.deserialize().next().unwrap().unwrap();
+        let (learner, baseline) = if row["A"] == "majority" { ("B", "A") } else { ("A", "B") };
+        let better = |side| row[&format!("P({side} better)")].trim_end_matches('%').parse::<f64>().unwrap();
+        assert!(better(learner) > 10.0 * better(baseline), "{metric}: {row:?}");
+    }
+}

@@ -15,8 +15,8 @@ use clap::{Parser, ValueEnum};
 use seed::Seed;
 
 use crate::figure::Figure;
-use crate::trials::{Outcome, Trial};
 use crate::series::Series;
+use crate::trials::{Outcome, Trial};
 use crate::world::{Case, Structure, World};
 
 #[global_allocator]
@@ -82,7 +82,8 @@ type Measure = (&'static str, fn(&[&Outcome]) -> Figure);
 const FALSE_ALARMS: Measure =
     ("beats chance", |all| Figure::at_most(ALPHA, all.iter().map(|one| one.beats_chance)));
 const COVERS: Measure = ("covers", |all| Figure::at_least(COVERAGE, all.iter().map(|one| one.covers)));
-const COVERS_SERIES: Measure = ("covers", |all| Figure::at_least(SERIES_COVERAGE, all.iter().map(|one| one.covers)));
+const COVERS_SERIES: Measure =
+    ("covers", |all| Figure::at_least(SERIES_COVERAGE, all.iter().map(|one| one.covers)));
 const BIAS: Measure = ("bias", |all| Figure::mean(all.iter().map(|one| one.bias)));
 const WIDTH: Measure = ("width", |all| Figure::mean(all.iter().map(|one| one.width)));
 const EQUAL_LEFT_OUT: Measure =
@@ -111,8 +112,13 @@ impl Calibration {
             Part::Signal => {
                 self.table("Signal", &cases, &Trial::search(&self.models, SIGNAL), &[COVERS, BIAS, WIDTH])
             }
-            Part::Series => self.table("Series", &self.chosen(Series::all()), &Trial::search(&self.models, SIGNAL), &[COVERS_SERIES, BIAS, WIDTH]),
-Part::Ties => {
+            Part::Series => self.table(
+                "Series",
+                &self.chosen(Series::all()),
+                &Trial::search(&self.models, SIGNAL),
+                &[COVERS_SERIES, BIAS, WIDTH],
+            ),
+            Part::Ties => {
                 let table = |&(preset, count, shift): &(&str, usize, f64)| {
                     let title =
                         format!("{count} × {preset} on {}", if shift > 0.0 { "a signal" } else { "noise" });
@@ -130,12 +136,14 @@ Part::Ties => {
     }
 
     /// Keeps the cases that `--cases` asks for.
-fn chosen<W: World>(&self, mut cases: Vec<W>) -> Vec<W> {
-cases.retain(|case| self.cases.is_empty() || self.cases.iter().any(|text| case.to_string().contains(text)));
-cases
-}
+    fn chosen<W: World>(&self, mut cases: Vec<W>) -> Vec<W> {
+        cases.retain(|case| {
+            self.cases.is_empty() || self.cases.iter().any(|text| case.to_string().contains(text))
+        });
+        cases
+    }
 
-/// Prints a Markdown table with a row for each case, as the rows come in, and a column for each metric.
+    /// Prints a Markdown table with a row for each case, as the rows come in, and a column for each metric.
     fn table(&self, title: &str, cases: &[impl World], trial: &Trial, measures: &[Measure]) -> Result<usize> {
         let headings: Vec<_> = measures.iter().map(|(heading, _)| *heading).collect();
         println!("{title}: {}, times 100, in {} tables a case.\n", headings.join(" / "), self.tables);

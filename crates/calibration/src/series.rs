@@ -81,7 +81,8 @@ impl Series {
 
     /// One column's mean on each day, up to the end of the window that follows the study.
     fn means(self, seed: Seed) -> Vec<f64> {
-        let step = if self.process == Process::Wandering { WANDERING / (self.rows as f64).sqrt() } else { 0.0 };
+        let step =
+            if self.process == Process::Wandering { WANDERING / (self.rows as f64).sqrt() } else { 0.0 };
         let (mut rng, mut mean) = (seed.rng(), 0.0);
         let next = |_| {
             mean += step * rng.sample::<f64, _>(StandardNormal);

@@ -74,7 +74,7 @@ impl Trial {
         let scratch = tempfile::tempdir().map_err(Error::failed)?;
         let mut request = self.request(case.study(&self.shifts, seed), seed);
         case.declare(&mut request.pipeline);
- if self.has_truth {
+        if self.has_truth {
             let fresh = Data::from_table("fresh", case.population(FRESH_ROWS, &self.shifts, seed));
             request.pipeline.table[0].test = Some(request.path_of(fresh));
         }

@@ -94,8 +94,11 @@ impl<'a> Reader<'a> {
         let complete = || by_model.iter().map(|splits| &**splits).filter(|splits| is_complete(splits));
         let baseline =
             complete().find(|splits| index_of(splits).is_some_and(|index| self.models[index].is_baseline()));
-        let design =
-            self.design(&scheme, baseline.or_else(|| complete().next()).unwrap_or_default(), baseline.is_some());
+        let design = self.design(
+            &scheme,
+            baseline.or_else(|| complete().next()).unwrap_or_default(),
+            baseline.is_some(),
+        );
         let fits_design = |splits: &[Predictions]| {
             splits.len() == design.folds.len()
                 && splits
@@ -127,12 +130,13 @@ impl<'a> Reader<'a> {
         };
         let join = |field: fn(&Predictions) -> &[u32]| splits.iter().map(field).collect::<Vec<_>>().concat();
         let rows = join(|split| &split.rows);
- let units = self.unit_columns.units(scheme, &rows);
- Design::new(
+        let units = self.unit_columns.units(scheme, &rows);
+        Design::new(
             classes.len(),
             classes.iter().position(|class| Some(class) == self.task.positive.as_ref()),
             join(|split| &split.truth),
-            rows, units.as_deref(),
+            rows,
+            units.as_deref(),
             splits.iter().map(fold).collect(),
         )
     }

@@ -69,7 +69,9 @@ pub(crate) fn of(engine: &Engine, query: &Query, documents: &[u32], bm25: &[f64]
         let length = f64::from(index.lengths[documents[position] as usize]);
         let [tf_idf, bm25, lsi] = scores[position];
         [
-            f64::from(query.expression.as_ref().is_some_and(|expression| expression.holds(documents[position]))),
+            f64::from(
+                query.expression.as_ref().is_some_and(|expression| expression.holds(documents[position])),
+            ),
             sums.log_odds,
             tf_idf,
             bm25,

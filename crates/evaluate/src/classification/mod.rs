@@ -70,7 +70,8 @@ fn evaluate(run: &Run, task: &Task, models: &[Model], roles: &[ColumnRole]) -> R
     let external = schemes.iter().find(|set| set.scheme == EXTERNAL);
     let context = Context {
         new_units: units::new_units(task),
-        units, units_in_blocks,
+        units,
+        units_in_blocks,
         guessing: "always guessing",
         baseline_may_be_low: !main.design.folds_mix_classes() && metric.uses_labels(),
         rare_class: rare_class_behind(metric, &main).filter(|_| run.settings.evaluate.metric.is_none()),
@@ -135,8 +136,8 @@ fn contestant(selection: &Selection, scorer: &Scorer, drift: f64) -> Option<Cont
     let criterion = selection.criterion.map(|criterion| scorer.linearised(criterion)).transpose().ok()?;
     let association = selection.association.and_then(|(metric, _)| scorer.score(metric).ok());
     let mut quoted = scorer.linearised(selection.metric).ok()?;
- quoted.score.variance += drift;
- Some(Contestant::new(quoted, criterion, association))
+    quoted.score.variance += drift;
+    Some(Contestant::new(quoted, criterion, association))
 }
 
 /// How many of the tested rows each class has.

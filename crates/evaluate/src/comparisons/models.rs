@@ -22,7 +22,7 @@ pub(super) fn within_task(
 ) -> Vec<Comparison> {
     let first = main.design.first_repeat();
     let are_dependent = main.task.group.is_some() || main.task.order != Order::Random;
- let subjects = are_dependent.then(|| &main.design.units.of_prediction[first.clone()]);
+    let subjects = are_dependent.then(|| &main.design.units.of_prediction[first.clone()]);
     let main_scores = OnceCell::new();
     let run = |test: &Test| match (test.procedure, scheme_of(test.name).map_or(MAIN, |scheme| scheme.name)) {
         (Procedure::Hits(test), _) => {

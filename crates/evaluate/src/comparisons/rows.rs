@@ -112,7 +112,8 @@ impl Numbers {
         let tasks: Vec<_> =
             (0..self.values.first().map_or(0, Vec::len)).filter(|&task| is_complete(task)).collect();
         let sign = if higher_is_better { 1.0 } else { -1.0 };
-        let signed_scores = |scores: &Vec<f64>| tasks.iter().map(|&task| sign * scores[task]).collect::<Vec<_>>();
+        let signed_scores =
+            |scores: &Vec<f64>| tasks.iter().map(|&task| sign * scores[task]).collect::<Vec<_>>();
         Ranking::new(&self.values.iter().map(signed_scores).collect::<Vec<_>>(), alpha)
     }
 

@@ -32,7 +32,7 @@ impl Judgement<'_> {
         let selection = Selection { units: &set.design.units, ..self.selection };
         let (metrics, winner) = ([selection.metric], self.board.name(self.winner()));
         let scorers = set.scorers();
- let mut contestants = enter(&selection, set, &scorers);
+        let mut contestants = enter(&selection, set, &scorers);
         if alternative.question == Question::NewLevels {
             for (model, contestant) in contestants.iter_mut().enumerate() {
                 contestant.take_if(|_| set.name(model) != winner);
@@ -56,7 +56,9 @@ fn circumstance(Alternative { question, columns, .. }: &Alternative) -> String {
         Question::NewLevels => format!("On rows from a new {last}"),
         Question::KnownSubjects if columns[0] == Task::CLUMP => "On near copies of these rows".into(),
         Question::KnownSubjects => format!("On new rows from a {last} that is already in the table"),
-        Question::WithoutColumns if others.is_empty() => format!("Without {last}, which all but gives the label"),
+        Question::WithoutColumns if others.is_empty() => {
+            format!("Without {last}, which all but gives the label")
+        }
         Question::WithoutColumns => {
             format!("Without {} and {last}, which together define the label", others.join(", "))
         }

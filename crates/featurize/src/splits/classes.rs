@@ -33,7 +33,8 @@ pub fn check(labels: &Labels, group: Option<&Group>, folds: usize, findings: &mu
     }
     let largest = *labels.sizes.iter().max().expect("there are classes");
     // A class that most subjects have is not rare for there being few subjects, as with three hospitals.
-    let is_widespread = |class: usize| group.is_some_and(|group| share(units[class], group.count) >= CLEAR_MAJORITY);
+    let is_widespread =
+        |class: usize| group.is_some_and(|group| share(units[class], group.count) >= CLEAR_MAJORITY);
     let rare_as = |class: usize| {
         let rows = labels.sizes[class];
         if units[class] < RARE_CLASS && !is_widespread(class) {

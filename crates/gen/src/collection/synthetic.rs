@@ -100,7 +100,8 @@ impl Language {
     fn query(&self, theme: usize, rng: &mut Rng) -> String {
         let (concepts, length) =
             (&self.topics[theme / THEMES_A_TOPIC], rng.random_range(3..=CONCEPTS_A_THEME));
-        let words = self.themes[theme][..length].iter().map(|&position| spelt(pick(&concepts[position], rng)));
+        let words =
+            self.themes[theme][..length].iter().map(|&position| spelt(pick(&concepts[position], rng)));
         words.collect::<Vec<_>>().join(" ")
     }
 }

@@ -225,7 +225,9 @@ impl<'a> Grid<'a> {
         let mut rows = vec![Vec::new(); self.height];
         self.height = self.columns.len();
         for (column, entries) in std::mem::take(&mut self.columns).into_iter().enumerate() {
-            entries.into_iter().for_each(|FilledCell { row, cell }| rows[row].push(FilledCell { row: column, cell }));
+            entries
+                .into_iter()
+                .for_each(|FilledCell { row, cell }| rows[row].push(FilledCell { row: column, cell }));
         }
         rows.retain(|entries| !entries.is_empty());
         let titles = rows.iter().position(|entries| entries.len() > 1).unwrap_or(0);
@@ -260,7 +262,8 @@ impl<'a> Grid<'a> {
         }
         let mut repeats = Vec::new();
         if let Some((column, name)) = layout.first_name() {
-            let has_name = |entry: &&FilledCell| matches!(&entry.cell, GridCell::Text(text) if trim(text) == name);
+            let has_name =
+                |entry: &&FilledCell| matches!(&entry.cell, GridCell::Text(text) if trim(text) == name);
             let numbers = self.columns[column].iter().filter(has_name).map(|entry| entry.row + 1);
             repeats.extend(numbers.filter(|&number| {
                 number >= layout.data_start && layout.repeats_header(&self.row(number - 1))

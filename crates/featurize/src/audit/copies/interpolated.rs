@@ -10,7 +10,7 @@ use frame::Column;
 use rayon::prelude::*;
 use stats::describe::sorted;
 
-use super::points::{Points, Standardiser, Scaling};
+use super::points::{Points, Scaling, Standardiser};
 use crate::audit::likeness::{evenly_spaced, reference_columns};
 use crate::audit::seed;
 use crate::audit::thresholds::{

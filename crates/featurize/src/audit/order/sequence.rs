@@ -7,8 +7,8 @@ use crate::audit::likeness::{TRIALS, Triplet, Votes, chernoff_exponent, evenly_s
 use crate::audit::probe::Probe;
 use crate::audit::seed;
 use crate::audit::thresholds::{
-    ALIKE, ALPHA, COLUMN_Z, MAX_GAP_SHARE, MIN_RECORDING_ROWS, MIN_SERIAL_CHANGES, MIN_SERIAL_VALUES, CLEAR_MAJORITY,
-    NEARLY_ALL, SERIAL_SHARE, SORTED_RUNS_PER_CLASS, VERY_ALIKE,
+    ALIKE, ALPHA, CLEAR_MAJORITY, COLUMN_Z, MAX_GAP_SHARE, MIN_RECORDING_ROWS, MIN_SERIAL_CHANGES,
+    MIN_SERIAL_VALUES, NEARLY_ALL, SERIAL_SHARE, SORTED_RUNS_PER_CLASS, VERY_ALIKE,
 };
 use crate::levels::{Levels, share};
 

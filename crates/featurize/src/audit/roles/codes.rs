@@ -5,7 +5,7 @@ use stats::distribution::chi_square_tail;
 
 use super::profile::{Profile, Shape};
 use crate::audit::thresholds::{
-    ALPHA, CODE_DISPERSION, CODE_ROUGHNESS, MAX_LEVELS, MIN_NAMED_SUBJECTS, MIN_VALUES, CLEAR_MAJORITY,
+    ALPHA, CLEAR_MAJORITY, CODE_DISPERSION, CODE_ROUGHNESS, MAX_LEVELS, MIN_NAMED_SUBJECTS, MIN_VALUES,
 };
 use crate::labels::Labels;
 use crate::levels::{Levels, share};

@@ -3,8 +3,8 @@
 use frame::Hint;
 
 use crate::audit::thresholds::{
-    ERA_RATIO, EXPECTED_REPEATS, LONG_NUMBER, MAX_QUARTER_RATIO, MIN_COMPLETE_SERIES, MIN_SERIES, MIN_VALUES,
-    CLEAR_MAJORITY, NEARLY_ALL, UNIFORM_DEVIATION, UNIFORM_MEAN,
+    CLEAR_MAJORITY, ERA_RATIO, EXPECTED_REPEATS, LONG_NUMBER, MAX_QUARTER_RATIO, MIN_COMPLETE_SERIES,
+    MIN_SERIES, MIN_VALUES, NEARLY_ALL, UNIFORM_DEVIATION, UNIFORM_MEAN,
 };
 use crate::levels::{Levels, share};
 
@@ -51,7 +51,8 @@ impl WholeNumbers<'_> {
 
     /// Whether the column uses most of the whole numbers in its range.
     fn is_dense(&self) -> bool {
-        CLEAR_MAJORITY * (self.distinct[self.distinct.len() - 1] - self.distinct[0]) <= self.distinct.len() as f64
+        CLEAR_MAJORITY * (self.distinct[self.distinct.len() - 1] - self.distinct[0])
+            <= self.distinct.len() as f64
     }
 
     fn share_of_rises(&self) -> f64 {
@@ -102,7 +103,9 @@ pub fn are_even(distinct: &[f64], sizes: &[usize]) -> bool {
     // A few numbers cannot show their spread, but long ones that repeat evenly were not measured.
     let are_few_and_long = distinct.len() < MIN_SERIES && distinct[0] >= LONG_NUMBER;
     is_flat
-        && (are_few_and_long || share(unit_steps(distinct), distinct.len()) >= CLEAR_MAJORITY || is_uniform(distinct))
+        && (are_few_and_long
+            || share(unit_steps(distinct), distinct.len()) >= CLEAR_MAJORITY
+            || is_uniform(distinct))
 }
 
 /// Counts the numbers that are one more than the one before.
