@@ -157,7 +157,7 @@ pub(super) fn arrange(
         // Folds that are numbered straight through say nothing of where a repeat ends.
         let is_one_run = strata.iter().all(|rows| rows.len() <= folds);
         let may_be_counted_through = is_one_run && (fixed.is_some() || folds > MAX_FOLDS_UNASKED);
-        counted = Some(folds).filter(|_| !may_be_counted_through);
+        counted = (!may_be_counted_through).then_some(folds);
     }
     if let Some((fixed, counted)) = fixed.zip(counted).filter(|(fixed, counted)| fixed != counted) {
         return Err(Error::input(format!(

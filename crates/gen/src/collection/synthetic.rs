@@ -120,5 +120,5 @@ fn spelt(number: usize) -> String {
     });
     let letters =
         digits.flat_map(|rest| [CONSONANTS[rest % SYLLABLES / VOWELS.len()], VOWELS[rest % VOWELS.len()]]);
-    letters.chain([b'k']).map(char::from).collect()
+    letters.chain(*b"k").map(char::from).collect()
 }

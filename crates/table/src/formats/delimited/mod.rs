@@ -106,7 +106,7 @@ fn choose_dialect(text: &str, request: &Request) -> Result<Dialect> {
         pair(&words, &cells).iter().flatten().count()
     };
     let candidates =
-        std::iter::once(guess).chain([b',', b'\t'].into_iter().chain(SEPARATORS).map(Dialect::Separator));
+        std::iter::once(guess).chain(b",\t".iter().copied().chain(SEPARATORS).map(Dialect::Separator));
     Ok(candidates.min_by_key(|dialect| Reverse(names_in_first_line(dialect))).unwrap_or(guess))
 }
 
