@@ -13,6 +13,7 @@ mod stages;
 mod statistics;
 mod studies;
 mod tuning_and_stress;
+mod winner;
 #[path = "../crates/table/tests/reading/writers.rs"]
 mod writers;
 

@@ -5,6 +5,7 @@ use std::fs;
 use std::ops::Bound;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
+use std::time::Instant;
 
 use error::{Error, Result};
 use frame::Table;
@@ -17,7 +18,7 @@ use crate::ledger::{Ledger, at_or_below};
 use crate::provenance::{Hashes, Written};
 use crate::{Record, Shard, arrays, parquet_file, read_records};
 
-/// How to go about a run. None of these changes a result.
+/// How to go about a run. Only the deadline can change a result.
 #[derive(Clone)]
 pub struct Options {
     /// Run even the stages that are up to date.
@@ -26,13 +27,15 @@ pub struct Options {
     pub memory: usize,
     /// Set when this process is one of several that train at once.
     pub shard: Option<Shard>,
+    /// From when train starts no more work than a verdict needs.
+    pub deadline: Option<Instant>,
     /// Receives notes and progress.
     pub observer: Arc<dyn Observer>,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { force: false, memory: 1 << 30, shard: None, observer: Arc::new(|_: Event| {}) }
+        Self { force: false, memory: 1 << 30, shard: None, deadline: None, observer: Arc::new(|_: Event| {}) }
     }
 }
 

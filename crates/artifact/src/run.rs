@@ -101,10 +101,7 @@ impl Run {
             return Ok(true);
         }
 
-        for &stage in this_and_later.iter().rev() {
-            self.ledger.remove(&stage.manifest(), |_| false)?;
-            self.remember(stage, None);
-        }
+        this_and_later.iter().rev().try_for_each(|&stage| self.reopen(stage))?;
         self.write_text(RESOLVED, &self.pipeline.to_toml()?)?;
         work(&self.view(), &output)?;
         self.remember(stage, Some(output.finish()?.into()));
@@ -114,6 +111,13 @@ impl Run {
         self.ledger.compact()?;
         self.note(format_args!("{stage}: done in {:.2} s", start.elapsed().as_secs_f64()));
         Ok(true)
+    }
+
+    /// Marks a stage as unfinished, so that it runs again and keeps what it can.
+    pub fn reopen(&self, stage: Stage) -> Result<()> {
+        self.ledger.remove(&stage.manifest(), |_| false)?;
+        self.remember(stage, None);
+        Ok(())
     }
 
     /// Whether the folder's last gen stage read files with the same contents as this pipeline's.

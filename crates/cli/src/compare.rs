@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use bakeoff::frame::{Damage, SequenceColumns, Transform};
-use bakeoff::pipeline::{CollectionSource, Evaluate, Splits, TableSource, Train};
+use bakeoff::pipeline::{CollectionSource, Evaluate, Splits, TableSource, ThresholdSetting, Train};
 use bakeoff::{Bakeoff, Request, Result};
 use toml::{Table, Value};
 
@@ -100,6 +100,9 @@ struct ColumnFlags {
     /// Columns that stay predictors whatever the audit thinks
     #[arg(long, value_name = "COLS")]
     keep: Vec<List>,
+    /// Columns of free text, whose words are predictors [default: found by the audit]
+    #[arg(long, value_name = "COLS")]
+    text: Vec<List>,
     /// The positive class [default: the one that means yes or a case, else the rarer]
     #[arg(long, value_name = "LABEL", allow_hyphen_values = true)]
     positive: Option<String>,
@@ -120,9 +123,12 @@ struct ColumnFlags {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Scoring")]
 struct ScoringFlags {
-    /// The metric that ranks the models, such as auc, f1 or balanced-accuracy [default: accuracy, or map]
+    /// The metric that ranks the models, such as auc, f1 or balanced-accuracy [default: follows the table]
     #[arg(long, value_name = "NAME")]
     metric: Option<String>,
+    /// From which risk a row is called positive: 0.1, sensitivity=0.9, specificity=0.95 or youden
+    #[arg(long, value_name = "RULE")]
+    threshold: Option<String>,
     /// The number of folds
     #[arg(long, value_name = "N", default_value_t = Splits::default().folds)]
     folds: usize,
@@ -223,6 +229,11 @@ impl Args {
             models: self.models.clone(),
             tune: self.tune,
             insist: self.insist,
+            threshold: self
+                .scoring
+                .threshold
+                .clone()
+                .map(|text| text.parse().map_or(ThresholdSetting::Rule(text), ThresholdSetting::Risk)),
             preprocess: self.preprocess.table(),
             ..Train::default()
         };
@@ -265,6 +276,7 @@ impl Args {
                 .map(|(id, step)| SequenceColumns { id, step }),
             drop: named(&columns.drop),
             keep: named(&columns.keep),
+            text: named(&columns.text),
             test: self.scoring.test.clone(),
             read,
             transform: moves.into_iter().flatten().chain(added).collect(),

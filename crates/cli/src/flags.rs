@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use bakeoff::frame::Kind;
 use bakeoff::pipeline::{DateOrder, Decimal, Reading, explain};
@@ -24,6 +25,9 @@ pub struct RunFlags {
     /// Run even the stages that are up to date, and replace a finished run on another table or target
     #[arg(long)]
     pub force: bool,
+    /// Start no model after this long, such as 90s or 10m, and judge those that finished; the same command resumes
+    #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
+    pub time_limit: Option<Duration>,
     #[command(flatten)]
     pub machine: MachineFlags,
 }
@@ -48,6 +52,7 @@ impl RunFlags {
         request.pipeline.seed = self.seed.unwrap_or(request.pipeline.seed);
         request.folder = self.out.clone().or(request.folder);
         request.force = self.force;
+        request.time_limit = self.time_limit;
         request
     }
 }

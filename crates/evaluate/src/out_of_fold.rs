@@ -154,7 +154,8 @@ impl<'a> ModelPredictions<'a> {
             scores: (0..splits[0].scores.len())
                 .map(|class| drain(splits, |split| &mut split.scores[class]))
                 .collect(),
-            probabilities: model.probabilities,
+            // The final fit of a model that gives margins is calibrated, and then has a log loss.
+            probabilities: model.probabilities || splits[0].fit.log_loss.is_some(),
         });
         Self { training: Training { model, status, reason, seconds }, predicted }
     }

@@ -1,6 +1,6 @@
 //! The named models, and the words that choose several at once.
 
-use crate::{LearnerSettings, Preset};
+use crate::{LearnerSettings, Preset, default_set};
 
 /// The 25 presets of MATLAB's Classification Learner, as Di Caprio and Santos-Arteaga (2021) list them.
 pub const CLASSIC: [&str; 25] = [
@@ -29,20 +29,6 @@ pub const CLASSIC: [&str; 25] = [
     "subspace-discriminant",
     "subspace-knn",
     "rusboosted-trees",
-];
-
-/// What runs when no models are named: diverse, strong and quick.
-pub const DEFAULT: [&str; 10] = [
-    "tree-medium",
-    "discriminant-linear",
-    "discriminant-quadratic",
-    "logistic",
-    "efficient-logistic",
-    "bayes-gaussian",
-    "svm-gaussian-medium",
-    "knn-weighted",
-    "bagged-trees",
-    "gradient-boosting",
 ];
 
 /// The names of the sets of models.
@@ -78,7 +64,7 @@ pub fn choose(word: &str) -> Vec<Preset<LearnerSettings>> {
         return vec![preset];
     }
     let is_chosen = |preset: &Preset<LearnerSettings>| match word {
-        "default" => DEFAULT.contains(&preset.name),
+        "default" => default_set::find(preset.name).is_some(),
         "classic" => CLASSIC.contains(&preset.name),
         "all" => true,
         family => preset.settings.family() == family,

@@ -45,6 +45,7 @@ mod cache;
 pub mod catalogue;
 pub mod compose;
 mod data;
+pub mod default_set;
 mod error;
 mod grouping;
 mod learner;
@@ -56,7 +57,7 @@ mod testing;
 
 pub use cache::Cache;
 pub use compose::{LearnerModel, Model, Prediction, Prepared, Trained, TrainedLearner};
-pub use data::dataset::{Dataset, Features};
+pub use data::dataset::{Dataset, Features, TextColumn};
 pub use data::inputs::{Inputs, Term};
 pub use data::resampling::{Resampling, RowOrder};
 pub use data::scaler::Scaler;

@@ -82,7 +82,7 @@ fn saved(trained: &Trained) -> Vec<u8> {
 #[test]
 fn every_set_names_models_that_exist_and_are_valid() {
     assert_eq!(catalogue::choose("classic").len(), 25);
-    assert_eq!(catalogue::choose("default").len(), catalogue::DEFAULT.len());
+    assert_eq!(catalogue::choose("default").len(), learn::default_set::MODELS.len());
     for preset in presets(2) {
         assert_eq!(preset.settings.check(), Ok(()), "{}", preset.name);
     }

@@ -1,6 +1,6 @@
 //! The models that can be named.
 
-use learn::{LearnerSettings, Preset, catalogue};
+use learn::{LearnerSettings, Preset, catalogue, default_set};
 
 /// A named model.
 #[derive(Clone, Debug)]
@@ -32,7 +32,15 @@ pub struct FamilyInfo {
 
 /// Every classifier.
 pub fn models() -> Vec<ModelInfo> {
-    catalogue::presets().iter().map(describe).collect()
+    let ensemble = ModelInfo {
+        name: default_set::ENSEMBLE,
+        family: default_set::ENSEMBLE,
+        sets: vec!["default"],
+        probabilities: true,
+        matlab: None,
+        description: default_set::ENSEMBLE_DESCRIPTION,
+    };
+    catalogue::presets().iter().map(describe).chain([ensemble]).collect()
 }
 
 /// The models that only a collection has.
@@ -53,11 +61,14 @@ pub fn families() -> Vec<FamilyInfo> {
 }
 
 fn describe(preset: &Preset<LearnerSettings>) -> ModelInfo {
-    let sets = [("default", &catalogue::DEFAULT[..]), ("classic", &catalogue::CLASSIC[..])];
+    let sets = [
+        ("default", default_set::find(preset.name).is_some()),
+        ("classic", catalogue::CLASSIC.contains(&preset.name)),
+    ];
     ModelInfo {
         name: preset.name,
         family: preset.settings.family(),
-        sets: sets.iter().filter(|(_, models)| models.contains(&preset.name)).map(|(set, _)| *set).collect(),
+        sets: sets.iter().filter(|(_, is_member)| *is_member).map(|(set, _)| *set).collect(),
         probabilities: preset.settings.gives_probabilities(),
         matlab: preset.matlab,
         description: preset.description,

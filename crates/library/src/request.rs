@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use artifact::{Attachment, Run};
 use error::{Error, Result};
@@ -44,6 +45,9 @@ pub struct Request {
     pub folder: Option<PathBuf>,
     /// Run even the stages that are up to date, and replace a finished run on another table.
     pub force: bool,
+    /// After this long, train starts no more models, and the verdict is on those that finished. The same request
+    /// then goes on from there.
+    pub time_limit: Option<Duration>,
     pub(crate) attachments: Vec<Attachment<'static>>,
 }
 

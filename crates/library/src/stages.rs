@@ -1,6 +1,7 @@
 //! Running the stages of a pipeline: the one code path behind `compare`, `run` and each stage's command.
 
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use artifact::{Options, Run, Shard, file_name};
 use error::{Error, Result};
@@ -49,7 +50,13 @@ impl Bakeoff {
         shard: Option<Shard>,
         work: impl FnOnce(&Run) -> Result<()> + Send,
     ) -> Result<Run> {
-        let Request { pipeline, folder, force, attachments } = request;
+        let Request { pipeline, folder, force, time_limit, attachments } = request;
+        if time_limit.is_some() && shard.is_some() {
+            return Err(Error::input(
+                "shards must agree on their work, so they take no time limit; leave it out",
+            ));
+        }
+        let deadline = time_limit.and_then(|limit| Instant::now().checked_add(limit));
         let folder = folder.unwrap_or_else(|| Path::new("runs").join(file_name(&pipeline.name)));
         self.work(|| {
             check(&pipeline)?;
@@ -57,7 +64,7 @@ impl Bakeoff {
                 &folder,
                 pipeline,
                 attachments,
-                Options { force, shard, ..self.options.clone() },
+                Options { force, shard, deadline, ..self.options.clone() },
             )?;
             match work(&run) {
                 Ok(()) => self.open(&folder),
@@ -119,6 +126,9 @@ fn execute(run: &Run, stage: Stage) -> Result<()> {
             false => featurize::repeat_findings(&run.view()),
         },
         Stage::Train => {
+            if run.options.shard.is_none() && run.is_finished(Stage::Train) && train::was_cut_short(run)? {
+                run.reopen(Stage::Train)?;
+            }
             if run.is_finished(Stage::Featurize) && !run.is_finished(Stage::Train) {
                 evaluate::check_data(&run.view())?;
                 report::check_data(&run.view())?;

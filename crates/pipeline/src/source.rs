@@ -44,6 +44,8 @@ pub struct TaskPlan {
     pub sequence: Option<SequenceColumns>,
     pub drop: Vec<String>,
     pub keep: Vec<String>,
+    /// The columns that the user named as free text.
+    pub text: Vec<String>,
     pub transforms: Vec<Transform>,
     pub synthetic: bool,
     pub credit: Option<String>,

@@ -37,6 +37,9 @@ pub struct TableSource {
     /// Columns that stay predictors whatever the audit thinks.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub keep: Vec<String>,
+    /// Columns of free text, whose words are predictors. By default the audit looks for prose.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub text: Vec<String>,
     /// An external table on which the models are scored too.
     pub test: Option<PathBuf>,
     /// Who made the data; the report shows it.
@@ -82,6 +85,7 @@ impl Source for TableSource {
             sequence: self.sequence.clone(),
             drop: self.drop.clone(),
             keep: self.keep.clone(),
+            text: self.text.clone(),
             transforms: self.transform.clone(),
             synthetic: self.synthetic,
             credit: self.credit.clone(),
@@ -97,7 +101,7 @@ impl Source for TableSource {
     }
 
     fn check(&self) -> Result<(), String> {
-        check_columns(&self.drop, &self.keep)
+        check_columns(&self.drop, &self.keep).and(check_columns(&self.drop, &self.text))
     }
 }
 

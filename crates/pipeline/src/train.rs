@@ -16,6 +16,9 @@ pub struct Train {
     pub diagnose: bool,
     /// Run even the models that are estimated to take hours.
     pub insist: bool,
+    /// From which probability a row is called positive: a risk such as 0.1, "sensitivity=0.9", "specificity=0.95" or
+    /// "youden". It is chosen within the training rows.
+    pub threshold: Option<ThresholdSetting>,
     /// What is learned from the training rows before any model sees them.
     #[serde(skip_serializing_if = "toml::Table::is_empty")]
     #[schemars(with = "Open")]
@@ -27,6 +30,23 @@ pub struct Train {
     pub model: Vec<toml::Table>,
 }
 
+/// A threshold as a pipeline writes it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "a risk such as 0.1, or a rule such as \"sensitivity=0.9\"")]
+pub enum ThresholdSetting {
+    Risk(f64),
+    Rule(String),
+}
+
+impl std::fmt::Display for ThresholdSetting {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Risk(risk) => risk.fmt(f),
+            Self::Rule(rule) => rule.fmt(f),
+        }
+    }
+}
+
 impl Default for Train {
     fn default() -> Self {
         Self {
@@ -34,6 +54,7 @@ impl Default for Train {
             tune: false,
             diagnose: false,
             insist: false,
+            threshold: None,
             preprocess: toml::Table::new(),
             model: Vec::new(),
         }
@@ -44,6 +65,11 @@ impl Default for Train {
 pub const TUNED: &str = "-tuned";
 
 impl Train {
+    /// Whether the models include the ensemble, which cross-validates within every fold.
+    pub fn has_ensemble(&self) -> bool {
+        self.models.iter().any(|word| ["default", "all", "ensemble"].contains(&word.as_str()))
+    }
+
     /// Whether any model is tuned, and so depends on the ranking metric.
     pub(crate) fn tunes(&self) -> bool {
         self.tune

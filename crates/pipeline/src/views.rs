@@ -40,6 +40,8 @@ pub struct FeaturizeSettings {
     pub tasks: Vec<TaskPlan>,
     pub collection: Vec<CollectionSource>,
     pub splits: Splits,
+    /// Whether the models cross-validate within every fold, so that fewer repeats can be afforded.
+    pub has_inner_folds: bool,
     /// The schemes that tests need beside `main`.
     pub schemes: Vec<Scheme>,
     pub permutations: usize,
@@ -113,6 +115,7 @@ impl StageSettings for FeaturizeSettings {
             tasks: pipeline.tasks(),
             collection: pipeline.collection.clone(),
             splits: pipeline.splits.clone(),
+            has_inner_folds: pipeline.train.has_ensemble(),
             schemes: evaluate.schemes(),
             permutations: evaluate.permutations,
             damages: evaluate.damages().collect(),

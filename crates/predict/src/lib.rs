@@ -1,18 +1,17 @@
 //! A saved model: what it holds, its file, and its predictions for new rows.
 
-mod calibration;
 mod file;
 mod format_1;
 mod output;
 mod predictor;
 mod rows;
 
-pub use calibration::Calibration;
 use error::{Error, Result};
 pub use file::FORMAT;
 use frame::Transform;
 use frame::schema::InputColumn;
 use frame::sequences::SequenceLayout;
+use learn::compose::Calibration;
 use learn::{Features, Prediction, Trained};
 pub use output::{Format, Summary};
 use pipeline::Reading;
@@ -37,7 +36,7 @@ pub struct SavedModel {
     /// The columns of the features, after the transforms.
     pub predictors: Vec<Predictor>,
     pub trained: Trained,
-    /// Set for a model whose scores are margins.
+    /// Format 1 turned margins into probabilities here. Later models hold their calibration in `trained`.
     pub calibration: Option<Calibration>,
 }
 

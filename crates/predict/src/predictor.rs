@@ -30,6 +30,8 @@ pub enum Seen {
     },
     /// Each level's code in the features.
     Levels(BTreeMap<String, u32>),
+    /// Free text, of which nothing is kept here.
+    Text,
 }
 
 impl Predictor {
@@ -54,10 +56,16 @@ impl Predictor {
         Self { name: name.into(), seen, complete }
     }
 
+    /// Describes a column of free text.
+    pub fn of_text(name: &str, mut values: impl Iterator<Item = f64>) -> Self {
+        Self { name: name.into(), seen: Seen::Text, complete: values.all(|value| !value.is_nan()) }
+    }
+
     /// Says why a value of the features calls for caution, if it does.
     pub(crate) fn flag(&self, value: f64) -> Option<&'static str> {
         match self.seen {
             _ if value.is_nan() => self.complete.then_some("missing"),
+            Seen::Text => None,
             Seen::Levels(_) => (value == UNSEEN).then_some("unseen level"),
             Seen::Range { low, high } => {
                 let margin = MARGIN * (high - low);

@@ -8,7 +8,7 @@ use frame::schema::{InputColumn, Usage};
 use frame::sequences::Collapsed;
 use frame::transform::{self, name_in_file, name_in_run};
 use frame::{Column, Kind, Table, Values};
-use learn::{Features, Matrix, Prediction, Sequences};
+use learn::{Features, Matrix, Prediction, Sequences, TextColumn};
 use pipeline::Reading;
 use table::{Imported, KnownColumn, KnownTable, Note, Source};
 
@@ -28,6 +28,7 @@ pub struct NewRows<'a> {
     /// Each predictor's values, as the features have them.
     values: Vec<Vec<f64>>,
     sequences: Option<Sequences>,
+    texts: Vec<TextColumn>,
     /// The identifiers and other columns that go through to the output.
     pub(crate) carried: Vec<Column>,
     /// The choices that were made in reading them.
@@ -60,6 +61,16 @@ impl<'a> NewRows<'a> {
         transform::apply(&mut table, &model.transforms).map_err(in_source)?;
         let mut columns: HashMap<_, _> =
             table.columns.into_iter().map(|column| (column.name, column.values)).collect();
+        let text_of =
+            |(column, predictor): (usize, &Predictor)| match (&predictor.seen, columns.get(&predictor.name)?)
+            {
+                (Seen::Text, Values::Text { levels, .. }) => Some(TextColumn {
+                    column,
+                    documents: levels.iter().map(|cell| text::hashed_terms(cell)).collect(),
+                }),
+                _ => None,
+            };
+        let texts = model.predictors.iter().enumerate().filter_map(text_of).collect();
         let values = model.predictors.iter().map(|predictor| {
             let values = columns.remove(&predictor.name).and_then(|values| encode(predictor, values));
             values.ok_or_else(|| {
@@ -67,7 +78,7 @@ impl<'a> NewRows<'a> {
             })
         });
         let values = values.collect::<Result<_>>()?;
-        Ok(Self { model, rows, values, sequences, carried: with_free_names(carried, model), notes })
+        Ok(Self { model, rows, values, sequences, texts, carried: with_free_names(carried, model), notes })
     }
 
     /// Divides the rows into chunks that are small enough to stay in the cache, whatever the table's width.
@@ -87,6 +98,7 @@ impl<'a> NewRows<'a> {
         let features = Features {
             categorical,
             sequences,
+            texts: self.texts.clone(),
             ..Matrix::from_fn(rows.len(), predictors.len(), value).into()
         };
         let Prediction { scores, predicted, .. } = self.model.predict(features)?;
@@ -183,6 +195,12 @@ fn encode(predictor: &Predictor, values: Values) -> Option<Vec<f64>> {
                 levels.iter().map(|level| seen.get(level).map_or(UNSEEN, |&code| code.into())).collect();
             Some(codes.iter().map(|&code| known.get(code as usize).copied().unwrap_or(f64::NAN)).collect())
         }
+        (Seen::Text, Values::Text { codes, .. }) => Some(
+            codes
+                .into_iter()
+                .map(|code| if code == frame::MISSING { f64::NAN } else { code.into() })
+                .collect(),
+        ),
         _ => None,
     }
 }

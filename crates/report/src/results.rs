@@ -54,7 +54,7 @@ macro_rules! of_task {
 
 of_task! {
     ClassScore, Coefficient, ColumnRole, Confusion, CurvePoint, Dependence, Descriptive, Finding, Importance,
-    Diagnosis, SchemeScore, Score, ScoreFinding, Standing, Stress, Subgroup, TreeNode, Trial, Truth,
+    Diagnosis, SchemeScore, Score, ScoreFinding, Standing, Stress, Subgroup, TreeNode, Trial, Truth, ColumnSelection, SavedMember,
 }
 
 impl OfTask for Comparison {

@@ -30,6 +30,12 @@ pub fn default_repeats(rows: usize) -> usize {
     }
 }
 
+/// The same for models that cross-validate within every fold. They cost several fits each, and an ensemble's score
+/// depends less on the draw.
+pub fn default_nested_repeats(rows: usize) -> usize {
+    (1400 / rows.max(1)).clamp(1, 5)
+}
+
 /// Folds that take each class's rows in the order of the table: without groups, exactly those of
 /// scikit-learn's `StratifiedKFold(shuffle=False)`.
 pub fn unshuffled(labels: &[u32], groups: Option<&[u32]>, folds: usize) -> Vec<Vec<u32>> {

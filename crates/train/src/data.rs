@@ -1,12 +1,13 @@
 //! A task's features file as a learner's dataset.
 
 use crate::Run;
-use artifact::records::{ColumnRole, Order, Task};
+use artifact::records::{ColumnKind, ColumnRole, Order, Task};
 use error::{Error, Result};
 use frame::sequences::SequenceLayout;
 use frame::{MISSING, Table, Values};
-use learn::{Dataset, Features, Matrix, Resampling, RowOrder};
+use learn::{Dataset, Features, Matrix, Resampling, RowOrder, TextColumn};
 use pipeline::{Candidate, TaskKind};
+use rayon::prelude::*;
 
 use crate::sequences::{self, Steps};
 
@@ -41,9 +42,23 @@ impl TaskData {
         let marked =
             |marks: &[f64]| (0..).zip(marks).filter(|(_, mark)| **mark == 1.0).map(|(row, _)| row).collect();
         let sampled = marks.and_then(|column| column.values.numbers()).map(marked);
+        let is_text = |role: &ColumnRole| role.kind == ColumnKind::Text;
+        let texts: Vec<bool> = roles.iter().filter(is_predictor).map(is_text).collect();
         Self::from_table(table, task, predictors, steps)
+            .map(|data| data.with_texts(&texts))
             .map(|data| Self { sampled, ..data })
             .ok_or_else(|| Error::damaged(&run.path(&path), "it lacks a column of its task"))
+    }
+
+    /// Turns the levels of each column of free text into documents. `are_texts` has an entry for each predictor.
+    fn with_texts(mut self, are_texts: &[bool]) -> Self {
+        for column in (0..are_texts.len()).filter(|&column| are_texts[column]) {
+            let cells = self.levels[column].take().unwrap_or_default();
+            let documents: Vec<_> = cells.par_iter().map(|cell| text::hashed_terms(cell)).collect();
+            self.dataset.features.texts.push(TextColumn { column, documents: documents.into() });
+            self.hash = artifact::hash(&(&self.hash, "text", column));
+        }
+        self
     }
 
     fn from_table(table: Table, task: &Task, predictors: Vec<String>, steps: Option<Steps>) -> Option<Self> {

@@ -19,17 +19,14 @@ use crate::{Entry, Run, TaskData};
 
 /// This many repeats are enough to keep the noise of the halves small beside that of the score.
 const MAX_REPEATS: usize = 3;
+/// So are the first folds of a tall table, once they have tested this many rows.
+const ENOUGH_PREDICTIONS: usize = 20_000;
 /// With more folds than this, each trains on so nearly all rows that there is nothing to allow for.
 const MAX_FOLDS: usize = 20;
 
 /// The jobs of one task, whose other fits are all finished.
-pub(crate) fn jobs<'a>(
-    run: &Run,
-    output: &Output,
-    setup: &'a TaskSetup,
-    entries: &'a [Entry],
-) -> Result<Vec<Job<'a>>> {
-    let (task, leaders) = (&setup.task, leaders(run, output, setup, entries)?);
+pub(crate) fn jobs<'a>(run: &Run, output: &Output, setup: &'a TaskSetup) -> Result<Vec<Job<'a>>> {
+    let (task, leaders) = (&setup.task, leaders(run, output, setup)?);
     if leaders.is_empty() || setup.main_splits().any(|split| split.fold >= MAX_FOLDS) {
         return Ok(Vec::new());
     }
@@ -46,7 +43,12 @@ pub(crate) fn jobs<'a>(
     let lazy: Arc<LazyDataset> = Arc::new(LazyLock::new(Box::new(|| unchanged)));
 
     let mut jobs = Vec::new();
+    let mut predictions = 0;
     for split in setup.main_splits().filter(|split| split.repeat < MAX_REPEATS) {
+        if predictions >= ENOUGH_PREDICTIONS {
+            break;
+        }
+        predictions += split.test.len();
         let seed = crate::seed_of_split(run, MAIN, split.repeat, split.fold);
         let Some(halved) = halved(split, &dataset, seed.child("half")) else { return Ok(Vec::new()) };
         for &entry in &leaders {
@@ -59,6 +61,7 @@ pub(crate) fn jobs<'a>(
                 shared: Arc::new(shared),
                 part: Arc::clone(&part),
                 effort: 0,
+                may_wait: false,
             });
         }
     }
@@ -67,31 +70,31 @@ pub(crate) fn jobs<'a>(
 
 /// The best single model by the task's default metric, and the best by log loss. One of them is nearly always the
 /// winner or like it, whichever metric evaluate is given.
-fn leaders<'a>(
-    run: &Run,
-    output: &Output,
-    setup: &TaskSetup,
-    entries: &'a [Entry],
-) -> Result<Vec<&'a Entry>> {
-    let mut fits: Vec<Fit> = Vec::new();
+fn leaders<'a>(run: &Run, output: &Output, setup: &'a TaskSetup) -> Result<Vec<&'a Entry>> {
+    let (entries, mut fits) = (&setup.entries, Vec::new());
     for path in output.kept(&format!("{}/{}", Fit::PATH, file_name(&setup.task.task))) {
         fits.extend(run.read_from::<Fit>(&path)?);
     }
     fits.retain(|fit| fit.scheme == MAIN && fit.variant == NONE);
     fits.sort_by(|a, b| a.address().cmp(&b.address()));
     let by_model = by_key(&fits, |fit| fit.model.as_str());
+    let is_single = |entry: &Entry| entry.role == ModelRole::Contestant && entry.model.learners().len() == 1;
     let best_by = |signed_score: fn(&Fit) -> Option<f64>| {
         let mean_score = |(index, entry): (usize, &Entry)| {
             let fits = by_model
                 .get(entry.name.as_str())
                 .filter(|fits| fits.iter().all(|fit| fit.has_predictions()))?;
             let scores: Vec<f64> = fits.iter().filter_map(|fit| signed_score(fit)).collect();
-            (entry.role == ModelRole::Contestant && !scores.is_empty()).then(|| (mean(&scores), index))
+            (is_single(entry) && !scores.is_empty()).then(|| (mean(&scores), index))
         };
         let scores = entries.iter().enumerate().filter_map(mean_score);
         scores.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, index)| index)
     };
-    let best = [best_by(|fit| fit.score), best_by(|fit| fit.log_loss.map(|loss| -loss))];
+    let by_log_loss = best_by(|fit| fit.log_loss.map(|loss| -loss));
+    // Among calibrated models, the best by log loss is like the best by any metric.
+    let is_calibrated = |entry: &Entry| entry.model.as_calibrated().is_some();
+    let all_calibrated = entries.iter().filter(|entry| is_single(entry)).all(is_calibrated);
+    let best = [best_by(|fit| fit.score).filter(|_| !all_calibrated), by_log_loss];
     Ok(distinct(best.into_iter().flatten()).into_iter().map(|index| &entries[index]).collect())
 }
 

@@ -9,11 +9,15 @@ use artifact::records::{Fit, Status, Task, Trial};
 use artifact::{Output, Part, Predictions, Split};
 use error::Result;
 use learn::compose::tune::SearchResult;
+use learn::compose::{CalibratedFit, CalibratedModel, TrainedCalibrated};
 use learn::{Cache, Dataset, Inputs, LearnerModel, Model, Prediction, Prepared};
 use seed::Seed;
 use stats::metrics::{Design, Metric, Predicted, Scorer};
 
 use crate::{Entry, trials};
+
+/// The reason of a fit that the time limit kept from starting.
+pub(crate) const OUT_OF_TIME: &str = "the time limit was reached; the same command goes on from here";
 
 /// A variant's data, made when its first job starts.
 pub(crate) type LazyDataset<'a> = LazyLock<Arc<Dataset>, Box<dyn FnOnce() -> Arc<Dataset> + Send + 'a>>;
@@ -25,6 +29,8 @@ pub(crate) struct Job<'a> {
     pub part: Arc<OpenPart<'a>>,
     /// Its share of the progress bar.
     pub effort: u64,
+    /// Whether it is left for a later command once the time limit is reached.
+    pub may_wait: bool,
 }
 
 /// What the jobs of one split and one kind of preprocessing have in common. It is made by the first
@@ -52,6 +58,15 @@ struct Outcome {
     /// The search that chose its settings.
     tuned: Option<SearchResult>,
     diagnosis: Option<Diagnosis>,
+    /// Set where its part of the job's time is known.
+    seconds: Option<f64>,
+    threshold: Option<f64>,
+}
+
+impl From<Prediction> for Outcome {
+    fn from(prediction: Prediction) -> Self {
+        Self { prediction, tuned: None, diagnosis: None, seconds: None, threshold: None }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -63,12 +78,19 @@ struct Diagnosis {
 }
 
 impl Job<'_> {
+    /// Marks its fits as skipped. Without their keys, they count as missing the next time.
+    pub fn leave_for_later(&mut self) {
+        for (_, fit) in &mut self.fits {
+            (fit.status, fit.reason, fit.key) = (Status::Skipped, Some(OUT_OF_TIME.into()), String::new());
+        }
+    }
+
     pub fn run(self, run: &Run, output: &Output) -> Result<()> {
         let Self { fits, shared, part, .. } = self;
         let (skipped, wanted): (Vec<_>, Vec<_>) =
             fits.into_iter().partition(|(_, fit)| fit.status == Status::Skipped);
         let (models, fits): (Vec<_>, Vec<_>) =
-            wanted.into_iter().map(|(entry, fit)| (&entry.model, fit)).unzip();
+            wanted.into_iter().map(|(entry, fit)| (entry.model_in(&fit.scheme), fit)).unzip();
         let start = Instant::now();
         let outcomes = shared.outcomes(&models, run.options.memory / rayon::current_num_threads());
         let seconds = start.elapsed().as_secs_f64() / models.len().max(1) as f64;
@@ -109,7 +131,11 @@ impl Shared<'_> {
                 let outcome = self.predict(&[&tuned.model], memory)?.remove(0)?;
                 Ok(vec![Ok(Outcome { tuned: Some(tuned), ..outcome })])
             }
-            _ => self
+            [Model::Calibrated(_), ..] => Ok(self.predict_calibrated(
+                &models.iter().filter_map(|model| model.as_calibrated()).collect::<Vec<_>>(),
+                memory,
+            )),
+            [Model::Learner(_) | Model::Tuned(_), ..] => self
                 .predict(&models.iter().filter_map(|model| model.as_learner()).collect::<Vec<_>>(), memory),
         };
         // A bug in one family must not cost the user the results of the others.
@@ -132,12 +158,40 @@ impl Shared<'_> {
             return Ok(models.iter().map(|model| diagnose(model, prepared, test)).collect());
         }
         let settings: Vec<_> = models.iter().map(|model| &model.settings).collect();
-        let outcome = |prediction| Outcome { prediction, tuned: None, diagnosis: None };
         Ok(prepared
             .fit_and_predict(&settings, test, &Cache::default())
             .into_iter()
-            .map(|prediction| prediction.map(outcome))
+            .map(|prediction| prediction.map(Outcome::from))
             .collect())
+    }
+
+    fn predict_calibrated(&self, models: &[&CalibratedModel], memory: usize) -> Vec<learn::Result<Outcome>> {
+        let train = self.training_rows();
+        let fits = CalibratedModel::fit_together(models, &self.data, &train, self.seed, memory);
+        let trained: Vec<_> = fits.iter().flatten().map(|fit| &fit.trained).collect();
+        let start = Instant::now();
+        let test = self.data.features.take_rows(&self.split.test);
+        let mut predictions = TrainedCalibrated::predict_together(&trained, &test).into_iter();
+        let predict_seconds = start.elapsed().as_secs_f64() / models.len() as f64;
+        let outcome = |fit: learn::Result<CalibratedFit>| {
+            let CalibratedFit { trained, search, seconds } = fit?;
+            let prediction = predictions.next().expect("each fit has predicted")?;
+            let diagnose = || {
+                let own = trained.predict(&self.data.features.take_rows(&train))?.predicted;
+                let right =
+                    own.iter().zip(&train).filter(|&(&class, &row)| class == self.data.labels[row as usize]);
+                let training_accuracy = right.count() as f64 / train.len() as f64;
+                Ok(Diagnosis { predict_seconds, training_accuracy, own_seconds: 0.0 })
+            };
+            Ok(Outcome {
+                prediction,
+                tuned: search,
+                diagnosis: self.diagnosed.then(diagnose).transpose()?,
+                seconds: Some(seconds + predict_seconds),
+                threshold: trained.threshold(),
+            })
+        };
+        fits.into_iter().map(outcome).collect()
     }
 
     fn training_rows(&self) -> Vec<u32> {
@@ -145,14 +199,19 @@ impl Shared<'_> {
     }
 
     fn block(&self, fit: Fit, probabilities: bool, outcome: learn::Result<Outcome>) -> Predictions {
-        let Outcome { prediction: Prediction { scores, predicted, unconverged }, diagnosis, .. } =
-            match outcome {
-                Ok(outcome) => outcome,
-                Err(error) => {
-                    let fit = Fit { status: Status::Failed, reason: Some(error.to_string()), ..fit };
-                    return Predictions { fit, ..Predictions::default() };
-                }
-            };
+        let Outcome {
+            prediction: Prediction { scores, predicted, unconverged },
+            diagnosis,
+            seconds,
+            threshold,
+            ..
+        } = match outcome {
+            Ok(outcome) => outcome,
+            Err(error) => {
+                let fit = Fit { status: Status::Failed, reason: Some(error.to_string()), ..fit };
+                return Predictions { fit, ..Predictions::default() };
+            }
+        };
         let rows = self.split.test.clone();
         let truth: Vec<u32> = rows.iter().map(|&row| self.data.labels[row as usize]).collect();
         let scores = (0..scores.columns()).map(|class| scores.column(class).collect()).collect();
@@ -165,7 +224,9 @@ impl Shared<'_> {
             fit: Fit {
                 status: if unconverged.is_some() { Status::Unconverged } else { Status::Ok },
                 reason: unconverged,
-                seconds: fit.seconds - diagnosis.map_or(0.0, |diagnosis| diagnosis.own_seconds),
+                threshold,
+                seconds: seconds.unwrap_or(fit.seconds)
+                    - diagnosis.map_or(0.0, |diagnosis| diagnosis.own_seconds),
                 predict_seconds: diagnosis.map(|diagnosis| diagnosis.predict_seconds),
                 training_accuracy: diagnosis.map(|diagnosis| diagnosis.training_accuracy),
                 score,
@@ -195,9 +256,8 @@ fn diagnose(model: &LearnerModel, prepared: &Prepared, test: &Inputs) -> learn::
         .filter(|&(&predicted, &label)| predicted == trained.classes()[label as usize]);
     let training_accuracy = right.count() as f64 / train.rows() as f64;
     Ok(Outcome {
-        prediction,
-        tuned: None,
         diagnosis: Some(Diagnosis { predict_seconds, training_accuracy, own_seconds }),
+        ..prediction.into()
     })
 }
 

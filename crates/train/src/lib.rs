@@ -3,6 +3,7 @@
 //! The unit of work is a job: one family of models on one split. Jobs are packed into parts, each
 //! written whole. Skipping, resuming and adding a model all come from asking which fits are missing.
 
+mod calibrated;
 mod data;
 mod half_size;
 mod job;
@@ -15,8 +16,9 @@ mod tasks;
 mod trials;
 mod variant;
 
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Mutex, Once};
+use std::time::Instant;
 
 use artifact::records::{Fit, Model};
 use artifact::{Folder, Output, StageRun};
@@ -41,15 +43,18 @@ pub fn check(settings: &TrainSettings) -> Result<()> {
 
 /// Runs the stage.
 pub fn run(run: &Run, output: &Output) -> Result<()> {
-    let (entries, tasks) = (entries(&run.settings)?, TaskSetup::read_all(run)?);
-    let mut planner = Planner { run, output, entries: &entries, parts: 0, kept: 0 };
+    let entries = entries(&run.settings)?;
+    let tasks = TaskSetup::read_all(run, &entries)?;
+    let mut planner = Planner { run, output, parts: 0, kept: 0 };
     let meter = run.meter(Stage::Train, tasks.iter().map(|task| planner.effort(task) as f64).sum());
 
     // A task is loaded when its first job is taken and freed with its last, so few are in memory.
     let made = run_jobs(run, output, &meter, tasks.iter().map(|task| planner.jobs(task, &meter)))?;
     if run.options.shard.is_none() {
-        run_jobs(run, output, &meter, tasks.iter().map(|task| half_size::jobs(run, output, task, &entries)))?;
-        output.write(&entries.iter().map(Entry::record).collect::<Vec<_>>())?;
+        run_jobs(run, output, &meter, tasks.iter().map(|task| half_size::jobs(run, output, task)))?;
+        let as_first_run =
+            |entry: &Entry| tasks.iter().flat_map(|task| &task.entries).find(|own| own.name == entry.name);
+        output.write(&entries.iter().filter_map(as_first_run).map(Entry::record).collect::<Vec<_>>())?;
     }
     drop(meter);
     if planner.kept > 0 {
@@ -69,13 +74,18 @@ fn run_jobs<'a>(
         Ok(jobs) => jobs.into_iter().map(Ok).collect(),
         Err(error) => vec![Err(error)],
     });
-    let fits = AtomicUsize::new(0);
+    let (fits, out_of_time) = (AtomicUsize::new(0), Once::new());
     work_through(jobs, |job| {
-        let job = job?;
+        let mut job = job?;
         let effort = job.effort;
         progress::checkpoint();
-        meter.start(&job.fits[0].0.name);
-        fits.fetch_add(job.fits.len(), Ordering::Relaxed);
+        meter.start(&job.fits[job.fits.len() - 1].0.name);
+        if job.may_wait && run.options.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            out_of_time.call_once(|| run.note(format_args!("train: {}", job::OUT_OF_TIME)));
+            job.leave_for_later();
+        } else {
+            fits.fetch_add(job.fits.len(), Ordering::Relaxed);
+        }
         job.run(run, output).inspect(|()| meter.advance(effort as f64))
     })?;
     Ok(fits.into_inner())
@@ -102,6 +112,11 @@ fn work_through<J>(
         Ok(())
     };
     rayon::broadcast(|_| worker()).into_iter().collect()
+}
+
+/// Whether the time limit kept some fits of the finished stage from starting.
+pub fn was_cut_short(run: &Folder) -> Result<bool> {
+    Ok(run.read::<Fit>()?.iter().any(|fit| fit.reason.as_deref() == Some(job::OUT_OF_TIME)))
 }
 
 /// Fails if models were asked for beside the baseline and none of them could be fitted.

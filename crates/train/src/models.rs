@@ -3,13 +3,16 @@
 use artifact::records;
 use artifact::records::ModelRole;
 use error::{Error, Result, suggestion};
+use learn::compose::Threshold;
 use learn::compose::tune::{TunedModel, Tuning};
+use learn::default_set::{self, ENSEMBLE};
 use learn::{LearnerModel, LearnerSettings, Model, Preset, catalogue};
-use pipeline::{TUNED, TrainSettings, explain};
+use pipeline::{TUNED, TaskKind, TrainSettings, explain};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use toml::Table;
 
+use crate::calibrated::{self, Membership};
 use crate::rankers::{self, UNLEARNED, is_unlearned};
 
 /// The model that every run has as its baseline.
@@ -25,8 +28,13 @@ pub struct Entry {
     pub description: String,
     pub complexity: usize,
     pub model: Model,
+    /// Set where the final fit is of another model than the folds' fits.
+    pub(crate) final_model: Option<Model>,
+    pub(crate) membership: Membership,
+    /// Why the default set leaves it out of the task in hand.
+    pub(crate) left_out: Option<String>,
     /// Unset, it runs on every task.
-    tasks: Option<Vec<String>>,
+    pub(crate) tasks: Option<Vec<String>>,
 }
 
 /// A model as a pipeline defines it. The catalogue's models are definitions too, with only `like`.
@@ -44,7 +52,7 @@ struct Definition {
     settings: Table,
 }
 
-/// The baseline, the chosen presets in the catalogue's order, the tuned models, then the pipeline's own.
+/// The baseline, the chosen presets in the catalogue's order, the tuned models, the ensemble, then the pipeline's own.
 pub fn entries(stage: &TrainSettings) -> Result<Vec<Entry>> {
     let refuse = |place: String| move |cause: String| Error::input(format!("{place}: {cause}"));
     let (mut definitions, mut own) = (Vec::new(), Vec::new());
@@ -56,6 +64,18 @@ pub fn entries(stage: &TrainSettings) -> Result<Vec<Entry>> {
     }
     let chosen = chosen(stage, &own)?.into_iter().map(|definition| definition.entry(stage));
     let mut entries = chosen.collect::<Result<Vec<_>, _>>().map_err(refuse("[train.preprocess]".into()))?;
+    for entry in &mut entries {
+        if let Some(default) =
+            default_set::find(&entry.name).filter(|_| is_only_a_default(&entry.name, stage))
+        {
+            entry.join_default_set(default);
+        }
+    }
+    if calibrated::has_ensemble(stage) {
+        let preprocess =
+            parse(stage.train.preprocess.clone()).map_err(refuse("[train.preprocess]".into()))?;
+        entries.push(calibrated::ensemble(&preprocess));
+    }
     for entry in own {
         if words(stage).contains(&entry.name) || entries.iter().any(|other| other.name == entry.name) {
             return Err(Error::input(format!(
@@ -65,7 +85,24 @@ pub fn entries(stage: &TrainSettings) -> Result<Vec<Entry>> {
         }
         entries.push(entry);
     }
+    let threshold = threshold(stage)?;
+    entries.iter_mut().for_each(|entry| entry.calibrate(threshold, stage.kind));
     Ok(entries)
+}
+
+/// Whether a preset is in the run for the default set's sake alone. One that is named runs as it is defined.
+fn is_only_a_default(name: &str, stage: &TrainSettings) -> bool {
+    let chooses_it = |word: &String| catalogue::choose(word).iter().any(|preset| preset.name == name);
+    stage.kind == TaskKind::Classification
+        && stage.train.models.iter().filter(|word| chooses_it(word)).all(|word| word == "default")
+}
+
+fn threshold(stage: &TrainSettings) -> Result<Option<Threshold>> {
+    let Some(setting) = &stage.train.threshold else { return Ok(None) };
+    if stage.kind == TaskKind::Ranking {
+        return Err(Error::input("a collection is ranked, so it takes no threshold; leave that out"));
+    }
+    setting.to_string().parse().map(Some).map_err(Error::input)
 }
 
 /// Every word that `models` takes.
@@ -76,6 +113,7 @@ fn words(stage: &TrainSettings) -> Vec<String> {
         .into_iter()
         .chain(rankers.iter().map(|preset| preset.name))
         .chain(rankers.iter().any(is_unlearned).then_some(UNLEARNED))
+        .chain((stage.kind == TaskKind::Classification).then_some(ENSEMBLE))
         .map(String::from)
         .chain(catalogue::search_starts().iter().map(|start| format!("{}{TUNED}", start.settings.family())))
         .collect()
@@ -170,6 +208,9 @@ impl Definition {
             role: if self.name == BASELINE { ModelRole::Baseline } else { ModelRole::Contestant },
             name: self.name,
             tasks: self.tasks,
+            final_model: None,
+            membership: Membership::Named,
+            left_out: None,
             model,
         })
     }
@@ -243,7 +284,7 @@ impl Entry {
             description: self.description.clone(),
             settings: serde_json::json!(self.model).to_string(),
             probabilities: self.model.gives_probabilities(),
-            calibrated: false,
+            calibrated: self.model.as_calibrated().is_some(),
             complexity: self.complexity,
             transparency: facts.transparency.into(),
             incremental: facts.incremental,

@@ -15,7 +15,7 @@ use crate::tasks::TaskSetup;
 use crate::{Entry, TaskData, variant};
 
 /// A model is skipped, unless the user insists, above this estimate for one task on one core.
-const MOST_SECONDS: f64 = 3600.0;
+const MAX_SECONDS: f64 = 3600.0;
 /// A part closes at this estimate, which bounds the work that an interruption loses…
 const PART_SECONDS: f64 = 2.0;
 /// …or at this many scores, which bounds the memory that it holds.
@@ -26,7 +26,6 @@ const SEARCH_ALLOWANCE: f64 = 20.0;
 pub(crate) struct Planner<'a> {
     pub run: &'a Run<'a>,
     pub output: &'a Output<'a>,
-    pub entries: &'a [Entry],
     /// How many parts the tasks so far have. Shards deal parts out by this number.
     pub parts: usize,
     /// How many fits an earlier attempt had finished.
@@ -38,6 +37,8 @@ struct Draft<'a> {
     fits: Vec<(&'a Entry, Fit)>,
     shared: Arc<Shared<'a>>,
     seconds: f64,
+    /// See [`Job::may_wait`].
+    may_wait: bool,
 }
 
 impl<'a> Planner<'a> {
@@ -46,8 +47,8 @@ impl<'a> Planner<'a> {
         let task = &setup.task;
         let shape = Shape { rows: task.rows, columns: task.predictors, classes: task.classes.len() };
         let splits = setup.fits_per_model();
-        let runs = |entry: &&Entry| self.reason_to_skip(&entry.model, shape, splits as f64).is_none();
-        let seconds = self.entries_of(task).filter(runs).map(|entry| splits as f64 * entry.model.cost(shape));
+        let runs = |entry: &&Entry| self.reason_to_skip(entry, shape, splits as f64).is_none();
+        let seconds = setup.entries.iter().filter(runs).map(|entry| splits as f64 * entry.model.cost(shape));
         1 + (1e6 * seconds.sum::<f64>()) as u64
     }
 
@@ -56,7 +57,10 @@ impl<'a> Planner<'a> {
         let task = &setup.task;
         let data = TaskData::load(self.run, task, &setup.roles)?;
         let predictors = Arc::from(&data.predictors[..]);
-        let drafts = self.drafts(setup, data)?;
+        let mut drafts = self.drafts(setup, data)?;
+        if self.run.options.deadline.is_some() {
+            order_for_time_limit(&mut drafts);
+        }
         let effort_per_second =
             self.effort(setup) as f64 / drafts.iter().map(|draft| draft.seconds).sum::<f64>();
         let finished = self.keep_finished(task, &drafts);
@@ -76,12 +80,12 @@ impl<'a> Planner<'a> {
                 predictors: Arc::clone(&predictors),
                 results: Mutex::default(),
             });
-            for Draft { fits, shared, seconds } in drafts {
+            for Draft { fits, shared, seconds, may_wait } in drafts {
                 let effort = (seconds * effort_per_second) as u64;
                 if fits.is_empty() {
                     progress.add_to_total(-(effort as f64));
                 } else {
-                    jobs.push(Job { fits, shared, part: Arc::clone(&part), effort });
+                    jobs.push(Job { fits, shared, part: Arc::clone(&part), effort, may_wait });
                 }
             }
         }
@@ -100,7 +104,19 @@ impl<'a> Planner<'a> {
                 let diagnosed = fit.is_diagnosed(self.run.settings.diagnosed_scheme);
                 let sources = (env!("CARGO_PKG_VERSION"), self.run.seed(), &data_hash, variant, diagnosed);
                 let split_hash = hash(&(sources, &fit, &split.test, &split.unused));
-                for alike in grouped(&candidates, |a, b| a.entry.model.prepares_like(&b.entry.model)) {
+                let model = |candidate: &Candidate<'a>| candidate.entry.model_in(&split.scheme);
+                let share_a_job = |a: &Candidate<'a>, b: &Candidate<'a>| {
+                    let same_family = model(a).family() == model(b).family();
+                    // Under a time limit each model must be able to finish alone.
+                    !diagnosed
+                        && self.run.options.deadline.is_none()
+                        && (same_family || are_calibrated_together(model(a), model(b)))
+                };
+                let share_rows = |a: &Candidate<'a>, b: &Candidate<'a>| {
+                    model(a).prepares_like(model(b)) && self.run.options.deadline.is_none()
+                        || are_calibrated_together(model(a), model(b))
+                };
+                for alike in grouped(&candidates, share_rows) {
                     let shared = Arc::new(Shared {
                         data: Arc::clone(&data),
                         split: split.clone(),
@@ -109,18 +125,17 @@ impl<'a> Planner<'a> {
                         prepared: OnceLock::new(),
                     });
                     let start = drafts.len();
-                    drafts.extend(
-                        grouped(alike, |a, b| !diagnosed && a.family() == b.family()).into_iter().map(
-                            |family| Draft {
-                                fits: family
-                                    .iter()
-                                    .map(|candidate| (candidate.entry, candidate.fit(&fit, &split_hash)))
-                                    .collect(),
-                                shared: Arc::clone(&shared),
-                                seconds: family.iter().map(|candidate| candidate.seconds).sum(),
-                            },
-                        ),
-                    );
+                    drafts.extend(grouped(alike, share_a_job).into_iter().map(|family| {
+                        Draft {
+                            fits: family
+                                .iter()
+                                .map(|candidate| (candidate.entry, candidate.fit(&fit, &split_hash)))
+                                .collect(),
+                            shared: Arc::clone(&shared),
+                            seconds: family.iter().map(|candidate| candidate.seconds).sum(),
+                            may_wait: false,
+                        }
+                    }));
                     drafts[start..].sort_by(|a, b| b.seconds.total_cmp(&a.seconds));
                 }
             }
@@ -128,8 +143,15 @@ impl<'a> Planner<'a> {
         Ok(drafts)
     }
 
-    fn candidates(&self, setup: &TaskSetup, data: &TaskData) -> Result<Vec<Candidate<'a>>> {
+    fn candidates(&self, setup: &'a TaskSetup, data: &TaskData) -> Result<Vec<Candidate<'a>>> {
         let task = &setup.task;
+        if self.run.settings.train.threshold.is_some() && task.classes.len() != 2 {
+            return Err(Error::input(format!(
+                "task `{}` has {} classes, and a threshold needs two; leave it out, or use --cost",
+                task.task,
+                task.classes.len()
+            )));
+        }
         let columns = data
             .levels
             .iter()
@@ -147,23 +169,23 @@ impl<'a> Planner<'a> {
                 .and(entry.model.check_columns(task.predictors))
                 .map_err(refuse)?;
             let seconds = entry.model.cost(shape);
-            let skipped = self.reason_to_skip(&entry.model, shape, splits);
-            if let Some(reason) = &skipped {
+            let skipped = self.reason_to_skip(entry, shape, splits);
+            if let (Some(reason), None) = (&skipped, &entry.left_out) {
                 self.run.note(format_args!("train: {} is skipped on {}: {reason}", entry.name, task.task));
             }
             let hash = hash(&(&entry.name, &entry.model, &skipped));
             Ok(Candidate { entry, hash, seconds: if skipped.is_some() { 0.0 } else { seconds }, skipped })
         };
-        self.entries_of(task).map(candidate).collect()
+        setup.entries.iter().map(candidate).collect()
     }
 
     /// Says why a model must not start, if its estimated time or memory is beyond the limit. Neither limit depends on
     /// the machine, so that all shards agree.
-    fn reason_to_skip(&self, model: &Model, shape: Shape, splits: f64) -> Option<String> {
-        let seconds = model.cost(shape) * splits;
-        let need = if self.run.settings.train.insist {
-            return None;
-        } else if seconds > MOST_SECONDS {
+    fn reason_to_skip(&self, entry: &Entry, shape: Shape, splits: f64) -> Option<String> {
+        let (model, seconds) = (&entry.model, entry.model.cost(shape) * splits);
+        let need = if self.run.settings.train.insist || entry.left_out.is_some() {
+            return entry.left_out.clone();
+        } else if seconds > MAX_SECONDS {
             format!("about {:.0} hours on one core", (seconds / 3600.0).ceil())
         } else {
             format!(
@@ -172,10 +194,6 @@ impl<'a> Planner<'a> {
             )
         };
         Some(format!("it would take {need}; --insist runs it anyway"))
-    }
-
-    fn entries_of(&self, task: &Task) -> impl Iterator<Item = &'a Entry> {
-        self.entries.iter().filter(|entry| entry.runs_on(&task.task))
     }
 
     fn variant_data(
@@ -235,10 +253,6 @@ struct Candidate<'a> {
 }
 
 impl Candidate<'_> {
-    fn family(&self) -> &'static str {
-        self.entry.model.family()
-    }
-
     fn fit(&self, split: &Fit, split_hash: &str) -> Fit {
         Fit {
             model: self.entry.name.clone(),
@@ -247,6 +261,27 @@ impl Candidate<'_> {
             key: hash(&(split_hash, &self.hash)),
             ..split.clone()
         }
+    }
+}
+
+/// Whether one job fits both models, so that they share their inner folds and an ensemble shares its members. A
+/// search is long enough to be a job of its own.
+fn are_calibrated_together(a: &Model, b: &Model) -> bool {
+    [a, b].iter().all(|model| model.as_calibrated().is_some() && !model.is_tuned())
+}
+
+/// Orders the jobs model by model, the quickest first, so that as many as possible finish in time. The baseline and
+/// the first other model always run, since a verdict needs them.
+fn order_for_time_limit(drafts: &mut [Draft]) {
+    let name = |draft: &Draft| draft.fits[0].0.name.clone();
+    drafts.sort_by(|a, b| {
+        a.seconds.total_cmp(&b.seconds).then_with(|| a.fits[0].0.name.cmp(&b.fits[0].0.name))
+    });
+    let is_optional =
+        |draft: &Draft| draft.fits[0].1.status != Status::Skipped && !draft.fits[0].0.model.is_baseline();
+    let quickest = drafts.iter().find(|draft| is_optional(draft)).map(name);
+    for draft in drafts {
+        draft.may_wait = is_optional(draft) && Some(name(draft)) != quickest;
     }
 }
 

@@ -5,9 +5,13 @@ use artifact::{Folder, MAIN, NONE, Split};
 use error::Result;
 use frame::groups::by_key;
 
+use crate::Entry;
+
 /// A task, with its columns, variants and splits.
 pub(crate) struct TaskSetup {
     pub task: Task,
+    /// The models that it runs, as they suit it.
+    pub entries: Vec<Entry>,
     pub roles: Vec<ColumnRole>,
     pub variants: Vec<Variant>,
     /// In order of scheme, repeat and fold.
@@ -15,11 +19,12 @@ pub(crate) struct TaskSetup {
 }
 
 impl TaskSetup {
-    pub fn read_all(run: &Folder) -> Result<Vec<Self>> {
+    pub fn read_all(run: &Folder, entries: &[Entry]) -> Result<Vec<Self>> {
         let mut roles = by_key(run.read::<ColumnRole>()?, |role| role.task.clone());
         let mut variants = by_key(run.read::<Variant>()?, |variant| variant.task.clone());
         let mut splits = by_key(run.splits()?, |split| split.task.clone());
         let setup = |task: Task| Self {
+            entries: entries.iter().filter_map(|entry| entry.for_task(&task)).collect(),
             roles: roles.swap_remove(&task.task).unwrap_or_default(),
             variants: variants.swap_remove(&task.task).unwrap_or_default(),
             splits: splits.swap_remove(&task.task).unwrap_or_default(),

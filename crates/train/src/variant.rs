@@ -57,6 +57,9 @@ fn with_predictors(data: &Dataset, names: &[String], kept: &[String]) -> Dataset
     features.categorical = columns.iter().map(|&column| features.categorical[column]).collect();
     features.summaries =
         features.summaries.iter().filter_map(|summary| columns.binary_search(summary).ok()).collect();
+    features
+        .texts
+        .retain_mut(|text| columns.binary_search(&text.column).map(|column| text.column = column).is_ok());
     data
 }
 

@@ -24,8 +24,39 @@ record! {
         column: String,
         metric: String,
         importance: f64,
-        /// Over the shuffles.
+        /// Its standard error.
         sd: f64,
+        /// Its 95% interval.
+        low: Option<f64>,
+        high: Option<f64>,
+        /// Whether it is above 0 by more than the luckiest of the columns would be.
+        stands_out: bool,
+    }
+
+    /// How often `top` chose a column.
+    ColumnSelection in "refit/selections.parquet" {
+        task: String,
+        column: String,
+        /// In how many of `splits` it was chosen.
+        chosen: usize,
+        splits: usize,
+    }
+
+    /// A learner within a saved model. An ensemble has several.
+    SavedMember in "refit/members.parquet" {
+        task: String,
+        model: String,
+        member: String,
+        weight: f64,
+        /// What it was fitted with, as JSON.
+        settings: String,
+    }
+
+    /// The probability from which a saved model calls a row positive, where the run sets a threshold.
+    SavedThreshold in "refit/thresholds.parquet" {
+        task: String,
+        model: String,
+        threshold: f64,
     }
 
     /// The winner's mean probability of a class with a column set to one value or level.

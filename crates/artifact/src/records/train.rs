@@ -67,6 +67,8 @@ record! {
         score: Option<f64>,
         /// Set where its scores are probabilities.
         log_loss: Option<f64>,
+        /// The probability from which it called a row positive, where the run sets a threshold.
+        threshold: Option<f64>,
         /// How many rows it predicted.
         test_rows: usize,
         /// A hash of the data, the split and the settings. A fit with this key is not made again.

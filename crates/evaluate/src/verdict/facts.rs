@@ -174,8 +174,10 @@ impl Judgement<'_> {
 
     fn dissent<'a>(&'a self, tests: &'a [Comparison]) -> Option<(&'a str, &'a str)> {
         let winner = self.board.name(self.winner());
+        let on_the_metric =
+            tests.iter().filter(|test| test.measure.as_deref() == Some(self.selection.metric.name));
         let significant =
-            tests.iter().filter(|test| test.p_adjusted.is_some_and(|p| p < self.selection.alpha));
+            on_the_metric.filter(|test| test.p_adjusted.is_some_and(|p| p < self.selection.alpha));
         let mut rivals = significant.filter_map(|test| match (test.a.as_deref()?, test.b.as_deref()?) {
             (a, rival) | (rival, a) if a == winner => Some((test.test.as_str(), rival)),
             _ => None,

@@ -129,9 +129,16 @@ impl<'a> Judgement<'a> {
             criterion_value: criterion.and_then(|criterion| Some(board.score(model, criterion)?.value)),
             tied: self.tied().any(|other| other == model),
             status: training.status,
-            reason: undefined.or_else(|| training.reason.clone()),
+            reason: undefined.or_else(|| training.reason.clone()).or_else(|| self.why_not_tied(model)),
             seconds: training.seconds,
         }
+    }
+
+    /// Explains a model that is ruled out though its gap to the winner may be 0.
+    fn why_not_tied(&self, model: usize) -> Option<String> {
+        let rival = self.entered[self.choice.beaten_by[self.contestant(model)?]?];
+        let looks_tied = self.gap(model)?.interval()[0] <= 0.0;
+        looks_tied.then(|| format!("reliably worse than {}", self.board.name(rival)))
     }
 
     /// The row of `evaluate/verdicts.parquet`.

@@ -122,7 +122,9 @@ fn dissent(test: &str, model: &str) -> String {
 }
 
 fn best_single(facts: &Facts, Rival { name, gap }: Rival) -> String {
-    let [low, high] = gap.interval().map(|end| signed_number(facts.metric, -facts.metric.signed(end)));
+    let mut ends = gap.interval().map(|end| -facts.metric.signed(end));
+    ends.sort_by(f64::total_cmp);
+    let [low, high] = ends.map(|end| signed_number(facts.metric, end));
     let difference = signed_number(facts.metric, -facts.metric.signed(gap.value));
     let unit = if facts.metric.percent { " points" } else { "" };
     format!("The best single model is {name}, at {difference}{unit} ({low} to {high}).")

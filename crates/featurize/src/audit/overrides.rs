@@ -14,7 +14,9 @@ pub struct Overrides<'a> {
     pub time: Choice<'a>,
     pub fold: Option<&'a str>,
     pub drop: FxHashSet<&'a str>,
+    /// The columns that stay predictors, those of free text included.
     pub keep: FxHashSet<&'a str>,
+    pub text: FxHashSet<&'a str>,
     /// The columns that the file declares to be no predictors, such as its index, and what each is.
     pub excluded: FxHashMap<&'a str, &'a str>,
     /// The columns that transforms added. They were asked for, so they are never keys.
@@ -52,8 +54,16 @@ impl<'a> Overrides<'a> {
             Some(name) => column(name, purpose).map(Choice::Column),
         };
         let columns = |names: &'a [String], purpose| {
-            names.iter().map(|name| column(name, purpose)).collect::<Result<_>>()
+            names.iter().map(|name| column(name, purpose)).collect::<Result<FxHashSet<_>>>()
         };
+        let text = columns(&plan.text, "read as text")?;
+        let has_no_words =
+            |name: &&String| table.column(name_in_run(name)).is_some_and(|it| it.values.numbers().is_some());
+        if let Some(name) = plan.text.iter().find(has_no_words) {
+            return Err(Error::input(format!(
+                "`{name}` holds numbers or dates, and no text; take it out of --text"
+            )));
+        }
         if let Some(name) = plan.group.as_ref().filter(|name| plan.keep.contains(name)) {
             return Err(Error::input(format!(
                 "`{name}` cannot be both the group and a predictor; name it once"
@@ -75,7 +85,8 @@ impl<'a> Overrides<'a> {
             time: choice(&plan.time, "take the time from")?,
             fold: plan.fold.as_ref().map(|name| column(name, "take the folds from")).transpose()?,
             drop: columns(&plan.drop, "drop")?,
-            keep: columns(&plan.keep, "keep")?,
+            keep: &columns(&plan.keep, "keep")? | &text,
+            text,
             excluded: imported
                 .iter()
                 .filter_map(|own| Some((name_in_run(&own.column), own.excluded_as.as_deref()?)))

@@ -118,7 +118,12 @@ impl Splitter {
             order: audited.order.column.clone(),
             method,
             repeats: if varies {
-                settings.repeats.unwrap_or(folds::default_repeats(labels.codes.len()))
+                let usual = if stage.has_inner_folds {
+                    folds::default_nested_repeats
+                } else {
+                    folds::default_repeats
+                };
+                settings.repeats.unwrap_or(usual(labels.codes.len()))
             } else {
                 1
             },

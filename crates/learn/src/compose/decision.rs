@@ -40,8 +40,12 @@ impl ClassDecision {
             ));
         }
         let scores = self.with_absent_classes(scores, probabilities);
-        let predicted = scores.iter_rows().map(|scores| self.best_class(scores) as u32).collect();
-        Ok(Prediction { scores, predicted, unconverged })
+        Ok(Prediction { predicted: self.best_classes(&scores), scores, unconverged })
+    }
+
+    /// Returns each row's class, given a score for every class of the dataset.
+    pub fn best_classes(&self, scores: &Matrix) -> Vec<u32> {
+        scores.iter_rows().map(|scores| self.best_class(scores) as u32).collect()
     }
 
     /// Adds a column for each class without training rows: a probability of 0, or a margin below all others.

@@ -9,7 +9,7 @@ use stats::metrics::{Design, Fold, Metric, Predicted, Scorer};
 use stats::ordered_folds::TrainTest;
 
 use super::decision::Prediction;
-use super::learner_model::{LearnerModel, Prepared};
+use super::learner_model::{LearnerModel, Prepared, TrainedLearner};
 use crate::grouping::{KeyGroup, group_by_key, in_order_of_index, take};
 use crate::{Cache, Dataset, Error, Inputs, Result};
 
@@ -109,6 +109,18 @@ impl InnerCv {
     pub fn new(data: &Dataset, rows: &[u32], folds: usize, seed: Seed, memory: usize) -> Self {
         let data = data.take_rows(rows);
         let splits = data.resampling.folds(&data.labels, folds, seed.child("folds"));
+        Self::of_splits(data, rows, splits, seed, memory)
+    }
+
+    /// The same with a single split, which tests about `share` of the rows.
+    pub fn with_holdout(data: &Dataset, rows: &[u32], share: f64, seed: Seed, memory: usize) -> Self {
+        let data = data.take_rows(rows);
+        let split = data.resampling.holdout(&data.labels, share, seed.child("folds"));
+        Self::of_splits(data, rows, Vec::from_iter(split), seed, memory)
+    }
+
+    /// `data` is a copy of the caller's `rows`, and the splits are of that copy.
+    fn of_splits(data: Dataset, rows: &[u32], splits: Vec<TrainTest>, seed: Seed, memory: usize) -> Self {
         let tested: Vec<u32> = splits.iter().flat_map(|split| &split.test).copied().collect();
 
         let bytes_per_fold = COPIES_PER_FOLD * size_of_val(data.features.values.values());
@@ -134,6 +146,19 @@ impl InnerCv {
     /// by blocks leave some training rows untested, such as the earliest.
     pub fn rows(&self) -> &[u32] {
         &self.rows
+    }
+
+    /// The training rows.
+    pub(super) fn data(&self) -> &Dataset {
+        &self.data
+    }
+
+    /// Trains a learner on the first split, and returns the fit with its predictions for that split's test rows.
+    pub(super) fn fit_first_split(&mut self, learner: &LearnerModel) -> Result<(TrainedLearner, Prediction)> {
+        self.folds[0].in_workspace(&self.data, learner, |Workspace { prepared, test, .. }| {
+            let fit = prepared.fit(&learner.settings)?;
+            fit.predict_inputs(test).map(|prediction| (fit, prediction))
+        })?
     }
 
     /// The true class of each of [`Self::rows`].
@@ -221,18 +246,29 @@ impl InnerFold {
         data: &Dataset,
         learners: &[&LearnerModel],
     ) -> Result<Vec<Result<Prediction>>> {
-        if let Some(kept) = self.workspace.as_ref().filter(|kept| kept.model.prepares_like(learners[0])) {
-            return Ok(kept.predict(learners));
+        self.in_workspace(data, learners[0], |workspace| workspace.predict(learners))
+    }
+
+    /// Does some work on the rows after this learner's preprocessing.
+    fn in_workspace<T>(
+        &mut self,
+        data: &Dataset,
+        learner: &LearnerModel,
+        work: impl FnOnce(&Workspace) -> T,
+    ) -> Result<T> {
+        progress::checkpoint();
+        if let Some(kept) = self.workspace.as_ref().filter(|kept| kept.model.prepares_like(learner)) {
+            return Ok(work(kept));
         }
-        let prepared = learners[0].prepare(data, &self.split.train, self.seed, self.memory / 2)?;
+        let prepared = learner.prepare(data, &self.split.train, self.seed, self.memory / 2)?;
         let test = prepared.preprocessor.apply(data.features.take_rows(&self.split.test));
         let workspace =
-            Workspace { model: learners[0].clone(), prepared, test, cache: Cache::new(self.memory / 2) };
-        let predictions = workspace.predict(learners);
+            Workspace { model: learner.clone(), prepared, test, cache: Cache::new(self.memory / 2) };
+        let result = work(&workspace);
         if self.keeps_workspace && self.workspace.is_none() {
             self.workspace = Some(workspace);
         }
-        Ok(predictions)
+        Ok(result)
     }
 }
 

@@ -9,11 +9,12 @@ use crate::grouping::{count_by_id, take};
 use crate::models::baseline::MajorityFit;
 use crate::preprocess::{Preprocess, Preprocessor, patterns};
 use crate::{
-    Cache, Dataset, Error, Features, Inputs, LearnerFit, LearnerScores, LearnerSettings, Result, TrainingSet,
+    Cache, Dataset, Error, Features, Inputs, LearnerFit, LearnerScores, LearnerSettings, Result, Shape,
+    TrainingSet,
 };
 
 /// A learner with its preprocessing: everything that decides a fit, apart from the rows and the seed.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LearnerModel {
     /// The learner.
     pub settings: LearnerSettings,
@@ -43,6 +44,13 @@ impl LearnerModel {
         self.preprocess.check()
     }
 
+    /// Estimates the seconds of one fit, as [`Learner::cost`](crate::Learner::cost) defines them, with those of the
+    /// preprocessing that grows faster than the table.
+    pub fn cost(&self, shape: Shape) -> f64 {
+        let columns = self.preprocess.top.map_or(shape.columns, |top| top.min(shape.columns));
+        self.preprocess.cost(shape) + self.settings.cost(Shape { columns, ..shape })
+    }
+
     /// Trains on the given rows of `data`, with `memory` bytes for caches. No other row is read.
     pub fn fit(&self, data: &Dataset, rows: &[u32], seed: Seed, memory: usize) -> Result<TrainedLearner> {
         self.prepare(data, rows, seed, memory)?.fit(&self.settings)
@@ -63,7 +71,8 @@ impl LearnerModel {
         }
         let present = renumber_classes(&mut labels, classes.len());
 
-        let (preprocessor, mut inputs) = Preprocessor::fit(&self.preprocess, features, &labels, seed);
+        let (preprocessor, mut inputs) =
+            Preprocessor::fit(&self.preprocess, features, &labels, &resampling, seed);
         let terms = preprocessor.terms();
         if let Some(share) = self.preprocess.reduce {
             let kept = patterns::reduced(&inputs.dense, &terms, &labels, share);

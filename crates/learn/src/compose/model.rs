@@ -1,14 +1,16 @@
 //! A model of any kind, and the form in which it is recorded.
 
 use seed::Seed;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use stats::ordered_folds::TrainTest;
 
+use super::calibrated::CalibratedModel;
 use super::decision::Prediction;
 use super::inner_cv::CrossValidate;
 use super::learner_model::LearnerModel;
 use super::trained::Trained;
 use super::tune::{TunedModel, Tuning};
+use crate::default_set::{ENSEMBLE, ENSEMBLE_FACTS};
 use crate::preprocess::Preprocess;
 use crate::{Dataset, FamilyFacts, FamilyRole, LearnerSettings, Result, Shape};
 
@@ -18,13 +20,15 @@ const ALWAYS_ALLOWED_BYTES: f64 = (1 << 30) as f64;
 const ALLOWED_MULTIPLE_OF_PRESETS: f64 = 10.0;
 
 /// Anything that can be fitted to rows and then predict their classes.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(from = "ModelRecord", into = "ModelRecord")]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(into = "ModelRecord")]
 pub enum Model {
     /// A learner with fixed settings and preprocessing.
     Learner(LearnerModel),
     /// A learner whose settings are chosen by cross-validation within the training rows.
     Tuned(TunedModel),
+    /// A learner, or an ensemble of several, with calibrated probabilities.
+    Calibrated(CalibratedModel),
 }
 
 impl Model {
@@ -36,6 +40,10 @@ impl Model {
                 let chosen = tuned.search(data, rows, seed, memory)?.model;
                 chosen.fit(data, rows, seed, memory).map(Trained::Learner)
             }
+            Self::Calibrated(calibrated) => {
+                let fit = CalibratedModel::fit_together(&[calibrated], data, rows, seed, memory).remove(0)?;
+                Ok(Trained::Calibrated(fit.trained))
+            }
         }
     }
 
@@ -44,6 +52,7 @@ impl Model {
         match self {
             Self::Learner(learner) => learner.check(),
             Self::Tuned(tuned) => tuned.check(),
+            Self::Calibrated(calibrated) => calibrated.check(),
         }
     }
 
@@ -69,8 +78,9 @@ impl Model {
     /// many rows.
     pub fn cost(&self, shape: Shape) -> f64 {
         match self {
-            Self::Learner(learner) => learner.settings.cost(shape),
+            Self::Learner(learner) => learner.cost(shape),
             Self::Tuned(tuned) => tuned.cost(shape),
+            Self::Calibrated(calibrated) => calibrated.cost(shape),
         }
     }
 
@@ -80,6 +90,7 @@ impl Model {
         match self {
             Self::Learner(learner) => learner.settings.memory(shape),
             Self::Tuned(tuned) => tuned.memory(shape),
+            Self::Calibrated(calibrated) => calibrated.memory(shape),
         }
     }
 
@@ -101,20 +112,31 @@ impl Model {
             Self::Learner(learner) | Self::Tuned(TunedModel { learner, .. }) => {
                 learner.settings.gives_probabilities()
             }
+            Self::Calibrated(_) => true,
         }
     }
 
     /// The name of the model's family.
     pub fn family(&self) -> &'static str {
-        match self {
-            Self::Learner(learner) | Self::Tuned(TunedModel { learner, .. }) => learner.settings.family(),
+        match self.learners()[..] {
+            [only] => only.settings.family(),
+            _ => ENSEMBLE,
         }
     }
 
     /// What is true of the model's family on any table.
     pub fn facts(&self) -> FamilyFacts {
+        match self.learners()[..] {
+            [only] => only.settings.facts(),
+            _ => ENSEMBLE_FACTS,
+        }
+    }
+
+    /// The model, if it is calibrated. Such models share their members' work.
+    pub fn as_calibrated(&self) -> Option<&CalibratedModel> {
         match self {
-            Self::Learner(learner) | Self::Tuned(TunedModel { learner, .. }) => learner.settings.facts(),
+            Self::Calibrated(calibrated) => Some(calibrated),
+            Self::Learner(_) | Self::Tuned(_) => None,
         }
     }
 
@@ -127,7 +149,7 @@ impl Model {
     pub fn as_learner(&self) -> Option<&LearnerModel> {
         match self {
             Self::Learner(learner) => Some(learner),
-            Self::Tuned(_) => None,
+            Self::Tuned(_) | Self::Calibrated(_) => None,
         }
     }
 
@@ -140,6 +162,7 @@ impl Model {
     pub fn learners(&self) -> Vec<&LearnerModel> {
         match self {
             Self::Learner(learner) | Self::Tuned(TunedModel { learner, .. }) => vec![learner],
+            Self::Calibrated(calibrated) => calibrated.members.iter().map(|member| &member.learner).collect(),
         }
     }
 
@@ -147,6 +170,9 @@ impl Model {
     pub fn learners_mut(&mut self) -> Vec<&mut LearnerModel> {
         match self {
             Self::Learner(learner) | Self::Tuned(TunedModel { learner, .. }) => vec![learner],
+            Self::Calibrated(calibrated) => {
+                calibrated.members.iter_mut().map(|member| &mut member.learner).collect()
+            }
         }
     }
 
@@ -155,6 +181,7 @@ impl Model {
         match self {
             Self::Learner(_) => false,
             Self::Tuned(_) => true,
+            Self::Calibrated(calibrated) => calibrated.members.iter().any(|member| member.tuning.is_some()),
         }
     }
 }
@@ -189,32 +216,34 @@ impl From<LearnerSettings> for Model {
 }
 
 /// A model as a run records it, in JSON. A wrapper is one more key beside those of the model inside it.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize)]
 struct ModelRecord {
-    settings: LearnerSettings,
+    /// Unset for an ensemble.
+    settings: Option<LearnerSettings>,
     preprocess: Preprocess,
     tune: Option<Tuning>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    calibrated: Option<CalibratedModel>,
 }
 
 impl From<Model> for ModelRecord {
     fn from(model: Model) -> Self {
         match model {
             Model::Learner(LearnerModel { settings, preprocess }) => {
-                Self { settings, preprocess, tune: None }
+                Self { settings: Some(settings), preprocess, tune: None, calibrated: None }
             }
             Model::Tuned(TunedModel { learner, tuning }) => {
                 Self { tune: Some(tuning), ..Model::Learner(learner).into() }
             }
-        }
-    }
-}
-
-impl From<ModelRecord> for Model {
-    fn from(ModelRecord { settings, preprocess, tune }: ModelRecord) -> Self {
-        let learner = LearnerModel { settings, preprocess };
-        match tune {
-            None => Self::Learner(learner),
-            Some(tuning) => Self::Tuned(TunedModel { learner, tuning }),
+            Model::Calibrated(calibrated) => {
+                let first = calibrated.members[0].clone();
+                Self {
+                    settings: (!calibrated.is_ensemble()).then_some(first.learner.settings),
+                    preprocess: first.learner.preprocess,
+                    tune: first.tuning,
+                    calibrated: Some(calibrated),
+                }
+            }
         }
     }
 }

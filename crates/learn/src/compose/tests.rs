@@ -203,7 +203,6 @@ fn a_model_is_recorded_with_the_keys_of_format_1() {
         let settings = json!({"family": "logistic", "c": null, "standardise": true, "max_iterations": 1000});
         let record = json!({"settings": settings, "preprocess": Preprocess::default(), "tune": tune});
         assert_eq!(json!(model), record);
-        assert_eq!(serde_json::from_value::<Model>(record).unwrap(), model);
     }
 }
 

@@ -1,5 +1,7 @@
 //! Rows as they come, before anything is learned from them.
 
+use std::sync::Arc;
+
 use numeric::Matrix;
 
 use crate::grouping::take;
@@ -17,6 +19,17 @@ pub struct Features {
     pub sequences: Option<Sequences>,
     /// The columns that summarise the sequences, for the models that cannot read them.
     pub summaries: Vec<usize>,
+    /// The columns that hold free text.
+    pub texts: Vec<TextColumn>,
+}
+
+/// A column of free text. Its values are indices into `documents`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct TextColumn {
+    /// Its index among the columns.
+    pub column: usize,
+    /// Each text as the hashes of its terms, in ascending order and with their repeats.
+    pub documents: Arc<[Vec<u64>]>,
 }
 
 impl Features {
@@ -32,7 +45,22 @@ impl Features {
             categorical: self.categorical.clone(),
             sequences: self.sequences.as_ref().map(|sequences| sequences.take_rows(rows)),
             summaries: self.summaries.clone(),
+            texts: self.texts.clone(),
         }
+    }
+
+    /// Whether a column holds free text.
+    pub fn is_text(&self, column: usize) -> bool {
+        self.texts.iter().any(|text| text.column == column)
+    }
+
+    /// Iterates over each row's terms in a column of text. A missing text has none.
+    pub(crate) fn documents(&self, column: usize) -> impl Iterator<Item = &[u64]> {
+        let documents = self.texts.iter().find(|text| text.column == column).map(|text| &text.documents);
+        self.values.column(column).map(move |index| {
+            let document = documents.filter(|_| !index.is_nan()).and_then(|all| all.get(index as usize));
+            document.map_or(&[][..], Vec::as_slice)
+        })
     }
 }
 

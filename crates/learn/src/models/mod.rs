@@ -162,6 +162,8 @@ families! {
     "tree" => Tree(trees::DecisionTree),
     "boost" => Boost(trees::Boost),
     "bag" => Bag(trees::Bagging),
+    "extra-trees" => ExtraTrees(trees::ExtraTrees),
+    "symmetric-boosting" => SymmetricBoosting(trees::SymmetricBoosting),
     "gradient-boosting" => GradientBoosting(trees::GradientBoosting),
     "svm" => Svm(svm::Svm),
     "knn" => Knn(neighbours::Knn),

@@ -15,6 +15,7 @@ mod selection;
 mod settings;
 #[cfg(test)]
 mod tests;
+mod text;
 
 pub use levels::MAX_LEVELS;
 pub use preprocessor::{Meaning, Preprocessor};

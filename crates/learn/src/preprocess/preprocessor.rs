@@ -10,11 +10,14 @@ use super::pca::Pca;
 use super::rescale::Rescaler;
 use super::selection;
 use super::settings::{CategoryCoding, Preprocess};
-use crate::{Features, Inputs, Scaler, Sequences, Term};
+use super::text::TextScorer;
+use crate::{Features, Inputs, Resampling, Scaler, Sequences, Term};
 
 /// Preprocessing that has been fitted to some training rows.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Preprocessor {
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    texts: Vec<TextScorer>,
     /// For each column of the features, the codes of its levels. Unset for a number.
     levels: Vec<Option<LevelEncoder>>,
     #[serde(default, skip_serializing_if = "Rescaler::is_identity")]
@@ -48,6 +51,11 @@ pub enum Meaning {
         /// Unset for the indicator that all rare levels share.
         level: Option<u32>,
     },
+    /// A score that was learned from free text.
+    TextScore {
+        /// The column of the features that holds the text.
+        column: usize,
+    },
     /// A principal component, numbered from 0.
     Component(usize),
 }
@@ -56,11 +64,16 @@ impl Preprocessor {
     /// Fits each step to the training rows, and returns those rows as learners will see them.
     pub(crate) fn fit(
         settings: &Preprocess,
-        features: Features,
+        mut features: Features,
         labels: &[u32],
+        resampling: &Resampling,
         seed: Seed,
     ) -> (Self, Inputs) {
         let mut selected = candidate_columns(settings, &features);
+        let own_columns = features.values.columns();
+        features.texts.retain(|text| selected.contains(&text.column));
+        let texts = TextScorer::fit_all(&mut features, labels, resampling, seed);
+        selected.extend(own_columns..features.values.columns());
         let Features { mut values, categorical, mut sequences, .. } = features;
 
         let fit_levels =
@@ -80,6 +93,7 @@ impl Preprocessor {
 
         // Each of the remaining steps is fitted to what those before it give.
         let mut fitted = Self {
+            texts,
             levels,
             rescaler,
             imputer,
@@ -107,7 +121,8 @@ impl Preprocessor {
     }
 
     /// Preprocesses new rows.
-    pub fn apply(&self, features: Features) -> Inputs {
+    pub fn apply(&self, mut features: Features) -> Inputs {
+        TextScorer::apply_all(&self.texts, &mut features);
         let mut values = features.values;
         recode(&self.levels, &mut values);
         self.rescaler.apply(&mut values);
@@ -116,13 +131,30 @@ impl Preprocessor {
         Inputs { sequences: self.apply_to_sequences(features.sequences), ..inputs }
     }
 
+    /// Lists the columns of the features that a learner gets to see, ascending.
+    pub fn selected_columns(&self) -> Vec<usize> {
+        let columns = self.selected.iter().map(|&column| self.text_behind(column).unwrap_or(column));
+        columns.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+    }
+
+    /// The column of text whose score this column is, if it is one.
+    fn text_behind(&self, column: usize) -> Option<usize> {
+        let mut added_from_last =
+            self.texts.iter().rev().flat_map(|text| std::iter::repeat_n(text.column, text.scores() - 1));
+        let own = || self.texts.iter().map(|text| text.column).find(|&own| own == column);
+        added_from_last.nth(self.levels.len() - 1 - column).or_else(own)
+    }
+
     /// Says what each column of [`Inputs::dense`] is.
     pub fn meanings(&self) -> Vec<Meaning> {
         let sources = self.source_columns();
         let first_component = sources.iter().flatten().count();
         let meaning = |term: Term| match (sources[term.predictor], term.level) {
             (None, _) => Meaning::Component(term.predictor - first_component),
-            (Some(column), None) => Meaning::Value { column },
+            (Some(column), None) => match self.text_behind(column) {
+                Some(column) => Meaning::TextScore { column },
+                None => Meaning::Value { column },
+            },
             (Some(column), Some(code)) => Meaning::Level {
                 column,
                 level: self.levels[column].as_ref().and_then(|levels| levels.original(code)),
@@ -137,7 +169,7 @@ impl Preprocessor {
     pub fn unit(&self, meaning: Meaning) -> f64 {
         match meaning {
             Meaning::Value { column } => self.rescaler.unit(column),
-            Meaning::Level { .. } | Meaning::Component(_) => 1.0,
+            Meaning::Level { .. } | Meaning::TextScore { .. } | Meaning::Component(_) => 1.0,
         }
     }
 

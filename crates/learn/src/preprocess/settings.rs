@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::error::require;
-use crate::{Error, Result};
+use crate::{Error, Result, Shape};
 use numeric::Matrix;
 
 /// What is done to the rows before a learner sees them, and how much each class and each mistake counts.
@@ -145,6 +145,12 @@ impl Preprocess {
             }
         }
         Ok(())
+    }
+
+    /// Estimates the seconds of the steps that compare rows with one another, taking half of the rows to lack a value.
+    pub(crate) fn cost(&self, shape: Shape) -> f64 {
+        let pairs = shape.rows as f64 * shape.rows as f64;
+        if self.impute == Impute::Knn { 1e-9 * pairs * (shape.columns + 10) as f64 } else { 0.0 }
     }
 
     /// Refuses a weight or a cost for a class that is not among `classes`.

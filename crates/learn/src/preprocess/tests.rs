@@ -9,7 +9,7 @@ use crate::{Features, Inputs, Seed};
 const MISSING: f64 = f64::NAN;
 
 fn fitted(settings: &Preprocess, features: &Features, labels: &[u32]) -> (Preprocessor, Inputs) {
-    Preprocessor::fit(settings, features.clone(), labels, Seed::new(1))
+    Preprocessor::fit(settings, features.clone(), labels, &crate::Resampling::default(), Seed::new(1))
 }
 
 fn number_and_category(rows: &[[f64; 2]]) -> Features {

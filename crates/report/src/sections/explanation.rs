@@ -1,6 +1,6 @@
 //! What the winner relies on, and a simple model that does as well.
 
-use artifact::records::{Coefficient, Dependence, Importance, TreeNode};
+use artifact::records::{Coefficient, ColumnSelection, Dependence, Importance, SavedMember, TreeNode};
 use error::Result;
 
 use super::levels::Levels;
@@ -23,13 +23,22 @@ pub fn importance(task: &TaskResults) -> Result<Section> {
         let estimate = |row: &&Importance| Estimate {
             label: row.column.clone(),
             value: row.importance,
-            interval: Some((row.importance - row.sd, row.importance + row.sd)),
-            is_marked: true,
+            interval: row.low.zip(row.high),
+            is_marked: row.stands_out || row.low.is_none(),
         };
         let estimates: Vec<_> = ranked.iter().take(MOST_LINES).map(estimate).collect();
+        let marks = match (ranked[0].low, ranked.iter().any(|row| row.stands_out)) {
+            (None, _) => "",
+            (Some(_), true) => {
+                " The bars are 95% intervals, and a filled point stands out from what luck would give."
+            }
+            (Some(_), false) => {
+                " The bars are 95% intervals. No column stands out from what luck would give."
+            }
+        };
         let caption = format!(
-            "How much worse the {label} of {model} gets on held-out rows when a column is shuffled, with one \
-             standard deviation over the shuffles. Columns that carry the same information hide each other's worth."
+            "How much worse the {label} of {model} gets on held-out rows when a column is shuffled.{marks} Columns \
+             that carry the same information hide each other's worth."
         );
         let drawing = figure::intervals(&estimates, &format!("Loss of {label}"), style, Some(0.0), false);
         section.add(Figure::new("importance", caption, drawing));
@@ -40,9 +49,11 @@ pub fn importance(task: &TaskResults) -> Result<Section> {
         )
         .column("Column", |row| Cell::from(&*row.column))
         .column("Importance", |row| Cell::number(row.importance, Style::Decimals(4)))
-        .column("SD", |row| Cell::number(row.sd, Style::Decimals(4)));
+        .column("Low", |row| Cell::number(row.low, Style::Decimals(4)))
+        .column("High", |row| Cell::number(row.high, Style::Decimals(4)));
         section.add(Section::new("Importance as a table").with(table));
     }
+    members(task)?.into_iter().chain(selections(task)?).for_each(|table| section.add(table));
     let levels = Levels::of(task)?;
     let is_shown =
         |point: &&Dependence| point.level.as_ref().is_none_or(|level| levels.is_common(&point.column, level));
@@ -51,6 +62,33 @@ pub fn importance(task: &TaskResults) -> Result<Section> {
         columns.iter().take(6).filter_map(|(_, points)| partial_dependence(task, points)).collect::<Vec<_>>(),
     );
     Ok(section)
+}
+
+/// What the saved model is made of, if it is the ensemble.
+fn members(task: &TaskResults) -> Result<Option<Block>> {
+    let members = task.read::<SavedMember>()?;
+    Ok(members.iter().any(|member| member.member != member.model).then(|| {
+        Table::of("ensemble-members", "The members of the saved ensemble.", &members)
+            .column("Member", |row| Cell::from(&*row.member))
+            .column("Weight", |row| Cell::number(row.weight, Style::Decimals(2)))
+            .into()
+    }))
+}
+
+/// How often each column was among the best, where only those were kept.
+fn selections(task: &TaskResults) -> Result<Option<Block>> {
+    const MAX_ROWS: usize = 40;
+    let selections = task.read::<ColumnSelection>()?;
+    Ok(selections.first().map(|first| {
+        let caption = format!(
+            "The columns that were selected most often, in {} training sets. {} columns were selected at least once.",
+            first.splits,
+            selections.len()
+        );
+        Table::of("selected-columns", caption, &selections[..selections.len().min(MAX_ROWS)])
+            .column("Column", |row| Cell::from(&*row.column))
+            .column("Selected", |row| Cell::number(row.chosen as f64 / row.splits as f64, Style::Percent)).into()
+    }))
 }
 
 fn partial_dependence(task: &TaskResults, points: &[&Dependence]) -> Option<Figure> {

@@ -21,7 +21,7 @@ impl Units {
     }
 
     /// One less than Kish's effective number of units, which is small where a few subjects hold most rows.
-    pub(crate) fn degrees_of_freedom(&self) -> Option<f64> {
+    pub fn degrees_of_freedom(&self) -> Option<f64> {
         let squares: f64 = self.sizes.iter().map(|&size| f64::from(size).powi(2)).sum();
         (self.count() > 1).then(|| ((self.predictions() as f64).powi(2) / squares - 1.0).max(1.0))
     }

@@ -125,6 +125,12 @@ impl Units {
         Score { value, variance, training_variance, support: supporting / self.predictions() as f64 }
     }
 
+    /// The standard error of a score of one repeat, from each unit's influence on it. It allows for training.
+    pub fn standard_error(&self, influences: &[f64]) -> f64 {
+        let variance = self.test_variance(sum_of_squares(influences));
+        (variance + self.training_variance(variance, 0.0)).sqrt()
+    }
+
     /// The variance over draws of the test units, from the sum of their squared influences.
     pub(crate) fn test_variance(&self, squares: f64) -> f64 {
         let units = self.count() as f64;

@@ -45,6 +45,8 @@ pub struct Choice {
     pub order: Vec<usize>,
     /// The models that could be the best, in that order. The best one is among them with probability 1 − alpha.
     pub tied: Vec<usize>,
+    /// For each model that cannot be the best, the one that leads it most clearly.
+    pub beaten_by: Vec<Option<usize>>,
     /// Whether the winner is reliably better than guessing.
     pub beats_chance: bool,
     /// How far each model is behind the winner. Empty where there is only one unit.
@@ -85,15 +87,22 @@ impl Selection<'_> {
             self.choosing_score(contestants[b]).total_cmp(&self.choosing_score(contestants[a]))
         });
         let Some(df) = self.units.degrees_of_freedom() else {
-            let optimism = vec![0.0; order.len()];
-            return Choice { tied: order.clone(), order, beats_chance: false, gaps: Vec::new(), optimism };
+            let (optimism, beaten_by) = (vec![0.0; order.len()], vec![None; order.len()]);
+            return Choice {
+                tied: order.clone(),
+                order,
+                beaten_by,
+                beats_chance: false,
+                gaps: Vec::new(),
+                optimism,
+            };
         };
         let differences = Differences::new(self, contestants, df);
         let standings = compare_with_the_best(&differences);
         let beats_chance = self.beat_chance(&differences, contestants, baseline);
 
         // The winner is the first in order that could be the best and, if any such model does, beats guessing.
-        let could_be_best = |model: usize| !standings[model].is_beaten;
+        let could_be_best = |model: usize| standings[model].beaten_by.is_none();
         let first = |holds: &dyn Fn(usize) -> bool| order.iter().position(|&model| holds(model));
         let rank =
             first(&|model| could_be_best(model) && beats_chance[model]).or_else(|| first(&could_be_best));
@@ -115,7 +124,8 @@ impl Selection<'_> {
         };
         let (gaps, optimism) =
             (differences.models().map(gap).collect(), differences.models().map(optimism).collect());
-        Choice { order, tied, beats_chance, gaps, optimism }
+        let beaten_by = standings.iter().map(|standing| standing.beaten_by).collect();
+        Choice { order, tied, beaten_by, beats_chance, gaps, optimism }
     }
 
     /// Estimates a model's score on new units, once it is trained on all rows.
@@ -172,7 +182,7 @@ impl Selection<'_> {
 struct Standing {
     /// The lead over it, in standard errors, that rules it out.
     critical: f64,
-    is_beaten: bool,
+    beaten_by: Option<usize>,
 }
 
 /// Tests each model against the others, one-sidedly. A model is beaten if another leads it by more than the luckiest
@@ -180,18 +190,19 @@ struct Standing {
 /// those. No critical value is below that of a two-sided test, so that a gap's interval covers as it should.
 fn compare_with_the_best(differences: &Differences) -> Vec<Standing> {
     let least_critical = differences.two_sided_critical_value();
-    let largest_lead_over = |model: usize| {
+    let lead = |other: usize, model: usize| differences.t(Differences::between(other, model));
+    let clearest_leader = |model: usize| {
         differences
             .models()
-            .map(|other| differences.t(Differences::between(other, model)))
-            .fold(0.0, f64::max)
+            .fold(model, |best, other| if lead(other, model) > lead(best, model) { other } else { best })
     };
-    let deficits: Vec<f64> = differences.models().map(largest_lead_over).collect();
+    let leaders: Vec<usize> = differences.models().map(clearest_leader).collect();
+    let deficits: Vec<f64> = differences.models().map(|model| lead(leaders[model], model)).collect();
     let standing = |model: usize| {
         let equals = differences.models().filter(|&other| other != model && deficits[other] < least_critical);
         let contrasts: Vec<_> = equals.map(|other| Differences::between(other, model)).collect();
         let critical = differences.critical_value(&contrasts).max(least_critical);
-        Standing { critical, is_beaten: deficits[model] > critical }
+        Standing { critical, beaten_by: (deficits[model] > critical).then_some(leaders[model]) }
     };
     differences.models().map(standing).collect()
 }

@@ -22,11 +22,13 @@ impl Refit<'_> {
         let count = (ROWS[1] * WIDE / self.data.predictors.len()).clamp(ROWS[0], ROWS[1]);
         let rows: Vec<u32> =
             self.rows().sample(&mut self.seed.child("dependence").rng(), count).copied().collect();
-        let matters = |(place, found): &(usize, &Importance)| *place == 0 || found.importance > 0.0;
+        let matters = |(place, found): &(usize, &Importance)| *place == 0 || found.stands_out;
         let names =
             importance.iter().take(COLUMNS).enumerate().filter(matters).map(|(_, found)| &found.column);
-        let columns: Vec<_> =
-            names.filter_map(|name| self.data.predictors.iter().position(|other| other == name)).collect();
+        let columns: Vec<_> = names
+            .filter_map(|name| self.data.predictors.iter().position(|other| other == name))
+            .filter(|&column| !self.data.dataset.features.is_text(column))
+            .collect();
         columns
             .par_iter()
             .flat_map_iter(|&column| self.curves(saved, column, &rows).unwrap_or_default())

@@ -3,50 +3,46 @@
 mod dependence;
 mod importance;
 mod save;
+mod selection;
 mod simple;
 
 use std::collections::BTreeSet;
 
 use crate::Run;
-use artifact::records::ModelRole;
 use artifact::records::{
-    Coefficient, ColumnRole, Dependence, Fit, Importance, ModelFile, Task, TaskInput, TreeNode, Verdict,
+    Coefficient, ColumnRole, ColumnSelection, Dependence, Importance, ModelFile, SavedMember, SavedThreshold,
+    Task, TaskInput, TreeNode, Verdict,
 };
-use artifact::{EXTERNAL, MAIN, NONE, Output, Record, Split, StageRun};
+use artifact::{EXTERNAL, MAIN, Output, Record, Split, StageRun};
 use error::{Error, Result, suggestion};
-use learn::{Model, Shape, Trained};
+use learn::default_set::ENSEMBLE;
+use learn::{Model, Trained};
 use pipeline::{RefitSettings, TableSource};
 use predict::SavedModel;
-use rayon::prelude::*;
 use seed::Seed;
 
 use crate::{Entry, TaskData, entries, rankers};
-
-/// The share of train's estimated cost that may go on explaining the winner.
-const EXPLAINING: f64 = 0.04;
 
 /// Runs the stage.
 pub fn refit(stage: &StageRun<RefitSettings>, output: &Output) -> Result<()> {
     let run = &stage.narrow(stage.settings.training.clone());
     let (study, entries) = (Study::read(run, &stage.settings.table)?, entries(&run.settings)?);
-    let (verdicts, fits) = (run.read::<Verdict>()?, run.read::<Fit>()?);
+    let verdicts = run.read::<Verdict>()?;
     let mut all = Explanation::default();
     for task in &study.tasks {
         let Some(verdict) = verdicts.iter().find(|verdict| verdict.task == task.task) else { continue };
         let Some(winner) = entries.iter().find(|entry| entry.name == verdict.best) else { continue };
+        let Some(winner) = &winner.for_task(task) else { continue };
         let refit = study.load(task)?;
-        let budget = refit.budget(winner, &entries, &fits);
+        all.selections.extend(refit.selections(winner));
         let (saved, (importance, (coefficients, nodes))) = rayon::join(
             || refit.save(winner),
-            || {
-                rayon::join(
-                    || refit.importance(winner, verdict, budget),
-                    || refit.simple_models(verdict, &entries),
-                )
-            },
+            || rayon::join(|| refit.importance(winner, verdict), || refit.simple_models(verdict, &entries)),
         );
         match saved {
             Ok(saved) => {
+                all.members.extend(save::members(&saved));
+                all.thresholds.extend(save::threshold(&saved));
                 all.dependence.extend(refit.dependence(&saved, &importance));
                 output.write_batches(
                     &ModelFile::path(&task.task),
@@ -62,6 +58,9 @@ pub fn refit(stage: &StageRun<RefitSettings>, output: &Output) -> Result<()> {
         all.nodes.extend(nodes);
     }
     output.write(&all.importance)?;
+    output.write(&all.selections)?;
+    output.write(&all.members)?;
+    output.write(&all.thresholds)?;
     output.write(&all.dependence)?;
     output.write(&all.coefficients)?;
     output.write(&all.nodes)
@@ -70,24 +69,32 @@ pub fn refit(stage: &StageRun<RefitSettings>, output: &Output) -> Result<()> {
 /// Fits one of the run's models, or any preset, on all labelled rows of a task. It writes nothing.
 pub fn refit_model(stage: &StageRun<RefitSettings>, task: &str, model: &str) -> Result<SavedModel> {
     let run = &stage.narrow(stage.settings.training.clone());
-    let mut pipeline = run.settings.clone();
-    let presets = rankers::available(&pipeline);
-    pipeline.train.models.extend(presets.iter().any(|preset| preset.name == model).then(|| model.into()));
-    let entries = entries(&pipeline)?;
-    let entry = entries.iter().find(|entry| entry.name == model).ok_or_else(|| {
-        let own = entries.iter().map(|entry| entry.name.as_str());
-        let names: BTreeSet<_> = own.chain(presets.iter().map(|preset| preset.name)).collect();
-        let cure = suggestion(model, names);
-        Error::input(format!("there is no model `{model}`; {cure}"))
-    })?;
     let study = Study::read(run, &stage.settings.table)?;
     let found = study.tasks.iter().find(|found| found.task == task);
-    study.load(found.ok_or_else(|| Error::input(format!("the run has no task `{task}`")))?)?.save(entry)
+    let task = found.ok_or_else(|| Error::input(format!("the run has no task `{task}`")))?;
+    let find = |entries: &[Entry]| entries.iter().find(|entry| entry.name == model)?.for_task(task);
+    let own = entries(&run.settings)?;
+    if let Some(entry) = find(&own).filter(|entry| entry.left_out.is_none()) {
+        return study.load(task)?.save(&entry);
+    }
+    let presets = rankers::available(&run.settings);
+    let mut names: BTreeSet<_> = presets.iter().map(|preset| preset.name).chain([ENSEMBLE]).collect();
+    let mut with_model = run.settings.clone();
+    with_model.train.models.extend(names.contains(model).then(|| model.into()));
+    let entry = find(&entries(&with_model)?).ok_or_else(|| {
+        names.extend(own.iter().map(|entry| entry.name.as_str()));
+        names.remove(model);
+        Error::input(format!("task `{}` has no model `{model}`; {}", task.task, suggestion(model, names)))
+    })?;
+    study.load(task)?.save(&entry)
 }
 
 #[derive(Default)]
 struct Explanation {
     importance: Vec<Importance>,
+    selections: Vec<ColumnSelection>,
+    members: Vec<SavedMember>,
+    thresholds: Vec<SavedThreshold>,
     dependence: Vec<Dependence>,
     coefficients: Vec<Coefficient>,
     nodes: Vec<TreeNode>,
@@ -116,8 +123,7 @@ impl<'a> Study<'a> {
     }
 
     fn load(&'a self, task: &'a Task) -> Result<Refit<'a>> {
-        let is_first_repeat =
-            |split: &&Split| split.task == task.task && split.scheme == MAIN && split.repeat == 0;
+        let is_main = |split: &&Split| split.task == task.task && split.scheme == MAIN;
         Ok(Refit {
             run: self.run,
             task,
@@ -125,7 +131,7 @@ impl<'a> Study<'a> {
             data: TaskData::load(self.run, task, &self.roles)?,
             roles: self.roles.iter().filter(|role| role.task == task.task).collect(),
             inputs: self.inputs.iter().filter(|input| input.task == task.task).collect(),
-            folds: self.splits.iter().filter(is_first_repeat).collect(),
+            splits: self.splits.iter().filter(is_main).collect(),
             seed: crate::seed_of_split(self.run, EXTERNAL, 0, 0),
         })
     }
@@ -139,8 +145,8 @@ struct Refit<'a> {
     data: TaskData,
     roles: Vec<&'a ColumnRole>,
     inputs: Vec<&'a TaskInput>,
-    /// The first repeat of `main`.
-    folds: Vec<&'a Split>,
+    /// Those of `main`.
+    splits: Vec<&'a Split>,
     /// That of the fit which an external table scores, so that the saved model is that very fit.
     seed: Seed,
 }
@@ -157,31 +163,15 @@ impl Refit<'_> {
     }
 
     fn fit(&self, model: &Model, rows: &[u32]) -> learn::Result<Trained> {
-        model.fit(&self.data.dataset, rows, self.seed, self.run.options.memory / rayon::current_num_threads())
+        model.fit(&self.data.dataset, rows, self.seed, self.memory())
+    }
+
+    /// The bytes that one fit may spend on caches.
+    fn memory(&self) -> usize {
+        self.run.options.memory / rayon::current_num_threads()
     }
 
     fn training_rows(&self, fold: &Split) -> Vec<u32> {
         fold.train(self.data.dataset.labels.len())
-    }
-
-    fn fit_folds(&self, model: &Model, folds: &[&Split]) -> learn::Result<Vec<Trained>> {
-        folds.par_iter().map(|fold| self.fit(model, &self.training_rows(fold))).collect()
-    }
-
-    /// How many fits of the winner its explanation may cost. It rests on estimates, never on a clock, so that
-    /// results repeat.
-    fn budget(&self, winner: &Entry, entries: &[Entry], fits: &[Fit]) -> f64 {
-        let shape =
-            Shape { rows: self.task.rows, columns: self.task.predictors, classes: self.task.classes.len() };
-        let made = |entry: &Entry| {
-            let is_main = |fit: &&Fit| fit.scheme == MAIN && fit.variant == NONE && fit.has_predictions();
-            fits.iter()
-                .filter(is_main)
-                .filter(|fit| fit.task == self.task.task && fit.model == entry.name)
-                .count()
-        };
-        let learners = entries.iter().filter(|entry| entry.role != ModelRole::Baseline);
-        let train: f64 = learners.map(|entry| made(entry) as f64 * entry.model.cost(shape)).sum();
-        EXPLAINING * train / winner.model.cost(shape).max(f64::MIN_POSITIVE)
     }
 }

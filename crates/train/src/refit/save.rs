@@ -1,24 +1,20 @@
 //! A model fitted on all rows, with all that it needs to read new ones.
 
-use artifact::records::{Fit, TaskInput};
-use artifact::{MAIN, NONE};
+use artifact::records::{SavedMember, SavedThreshold, TaskInput};
 use error::{Error, Result};
-use learn::Matrix;
+use learn::Trained;
+use learn::compose::TrainedMember;
 use pipeline::Reading;
-use predict::{Calibration, Predictor, SavedModel};
-use rand::seq::SliceRandom;
+use predict::{Predictor, SavedModel};
 
 use super::Refit;
 use crate::Entry;
 
-/// A calibration has few parameters, so a sample of this many rows fits it as well as all would.
-const CALIBRATION_ROWS: usize = 20_000;
-
 impl Refit<'_> {
     pub(super) fn save(&self, entry: &Entry) -> Result<SavedModel> {
         let (task, pipeline) = (self.task, &self.run.settings);
-        let trained = self.fit(&entry.model, &self.rows()).map_err(|cause| self.unfit(entry, &cause))?;
-        let has_margins = !entry.model.gives_probabilities();
+        let trained =
+            self.fit(entry.final_model(), &self.rows()).map_err(|cause| self.unfit(entry, &cause))?;
         let plan = pipeline.tasks.iter().find(|plan| plan.name == task.task).cloned().unwrap_or_default();
 
         // A run of format 1 has no input schema, but its roles give the one that it was made with.
@@ -30,8 +26,9 @@ impl Refit<'_> {
             false => self.inputs.iter().map(|input| input.to_input_column()).collect(),
         };
         let reading = self.source.map(|source| source.read.clone()).unwrap_or_default();
-        let predictor = |(j, name): (usize, &String)| {
-            Predictor::new(name, self.data.levels[j].as_deref(), self.column(j))
+        let predictor = |(j, name): (usize, &String)| match self.data.dataset.features.is_text(j) {
+            true => Predictor::of_text(name, self.column(j)),
+            false => Predictor::new(name, self.data.levels[j].as_deref(), self.column(j)),
         };
         let mut saved = SavedModel {
             task: task.task.clone(),
@@ -41,7 +38,7 @@ impl Refit<'_> {
             reading: Reading { catalog: None, ..reading },
             columns: inputs,
             predictors: self.data.predictors.iter().enumerate().map(predictor).collect(),
-            calibration: has_margins.then(|| self.calibrate(entry)).transpose()?,
+            calibration: None,
             sequences: self.data.layout.clone(),
             transforms: [plan.transforms, self.run.added_transforms(&task.task)?].concat(),
             trained,
@@ -55,39 +52,27 @@ impl Refit<'_> {
     fn unfit(&self, entry: &Entry, cause: &learn::Error) -> Error {
         Error::failed(format!("{} cannot be fitted on {}: {cause}", entry.name, self.task.task))
     }
+}
 
-    fn calibrate(&self, entry: &Entry) -> Result<Calibration> {
-        let mut scored = self.kept_margins(entry)?;
-        if scored.is_empty() {
-            scored = self.fresh_margins(entry).map_err(|cause| self.unfit(entry, &cause))?;
-        }
-        let (sample, _) = scored.partial_shuffle(&mut self.seed.child("calibration").rng(), CALIBRATION_ROWS);
-        let (truth, margins): (Vec<u32>, Vec<_>) =
-            sample.iter().map(|(class, margins)| (*class, margins)).unzip();
-        Ok(Calibration::fit(&Matrix::from_rows(&margins), &truth))
-    }
+/// The learners within a saved model, the heaviest first.
+pub(super) fn members(saved: &SavedModel) -> Vec<SavedMember> {
+    let Trained::Calibrated(calibrated) = &saved.trained else { return Vec::new() };
+    let record = |member: &TrainedMember| SavedMember {
+        task: saved.task.clone(),
+        model: saved.model.clone(),
+        member: member.name.clone(),
+        weight: member.weight,
+        settings: serde_json::json!(member.settings).to_string(),
+    };
+    let mut members: Vec<_> = calibrated.members.iter().map(record).collect();
+    members.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+    members
+}
 
-    /// Each held-out row's class and margins in the first repeat, if train made them.
-    fn kept_margins(&self, entry: &Entry) -> Result<Vec<(u32, Vec<f64>)>> {
-        let is_wanted = |fit: &Fit| {
-            fit.model == entry.name && fit.scheme == MAIN && fit.variant == NONE && fit.repeat == 0
-        };
-        let blocks = self.run.predictions(self.task, is_wanted)?;
-        let rows = blocks.iter().flat_map(|block| {
-            let margins = |i: usize| block.scores.iter().map(|class| class[i]).collect();
-            block.truth.iter().enumerate().map(move |(i, &class)| (class, margins(i)))
-        });
-        Ok(rows.collect())
-    }
-
-    /// The same for a model that the run did not compare.
-    fn fresh_margins(&self, entry: &Entry) -> learn::Result<Vec<(u32, Vec<f64>)>> {
-        let mut scored = Vec::new();
-        for (fold, trained) in self.folds.iter().zip(self.fit_folds(&entry.model, &self.folds)?) {
-            let test = self.data.dataset.take_rows(&fold.test);
-            let margins = trained.predict(test.features)?.scores;
-            scored.extend(test.labels.into_iter().zip(margins.iter_rows().map(<[f64]>::to_vec)));
-        }
-        Ok(scored)
-    }
+pub(super) fn threshold(saved: &SavedModel) -> Option<SavedThreshold> {
+    Some(SavedThreshold {
+        task: saved.task.clone(),
+        model: saved.model.clone(),
+        threshold: saved.trained.threshold()?,
+    })
 }

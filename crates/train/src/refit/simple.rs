@@ -22,7 +22,7 @@ impl Refit<'_> {
             let entry =
                 tied.filter(|entry| entry.model.family() == family).min_by_key(|entry| entry.complexity)?;
             // Both families scale for themselves or not at all, so this only brings back the columns' units.
-            let mut model = entry.model.clone();
+            let mut model = entry.for_task(self.task)?.model;
             for learner in model.learners_mut() {
                 learner.preprocess.standardise &= learner.preprocess.pca.is_some();
             }
@@ -132,6 +132,7 @@ impl Refit<'_> {
                     .map(|(level, levels)| levels[level as usize].as_str());
                 format!("{} {relation} {}", name(column), level.unwrap_or("(a rare level)"))
             }
+            Meaning::TextScore { column } => format!("{} (the score of its words)", name(column)),
             Meaning::Component(component) => format!("(principal component {})", component + 1),
         }
     }

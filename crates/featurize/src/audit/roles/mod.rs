@@ -154,6 +154,10 @@ impl Decision {
         let (column, name) = (profile.column, profile.name());
         if name == overrides.target {
             Self::new(column, Role::Target, "the labels").with_kind(ColumnKind::Category)
+        } else if overrides.text.contains(name)
+            || overrides.keep.contains(name) && profile.flaw == Some(Flaw::FreeText)
+        {
+            Self::new(column, Role::Predictor, "free text, as asked").with_kind(ColumnKind::Text)
         } else if overrides.keep.contains(name) {
             Self::new(column, Role::Predictor, "kept as asked")
         } else if overrides.time == Choice::Column(name) {
@@ -185,7 +189,17 @@ impl Decision {
             Flaw::Empty => Self::dropped(column, "constant", "empty in every row"),
             Flaw::Constant => Self::dropped(column, "constant", "the same in every row"),
             Flaw::Identifier => Self::identifier(column),
-            Flaw::FreeText => Self::dropped(column, "free-text", "free text").with_kind(ColumnKind::Text),
+            Flaw::FreeText => {
+                let message = format!(
+                    "read {} as free text, whose words are predictors (--drop {} drops it, as is right if it was \
+                     written once the label was known)",
+                    named(&column.name),
+                    typed(&column.name)
+                );
+                Self::new(column, Role::Predictor, "free text")
+                    .with_kind(ColumnKind::Text)
+                    .with_notice("free-text", message)
+            }
             Flaw::TooManyLevels => {
                 Self::dropped(column, "many-levels", &format!("more levels than the limit of {MAX_LEVELS}"))
             }

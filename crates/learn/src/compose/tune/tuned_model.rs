@@ -29,6 +29,7 @@ pub struct TunedModel {
 }
 
 /// The outcome of a search.
+#[derive(Clone)]
 pub struct SearchResult {
     /// The chosen learner.
     pub model: LearnerModel,

@@ -77,6 +77,13 @@ impl Learner for Logistic {
                 complexity: 10,
                 settings: Self { c: Some(1.0), standardise: false, ..Self::default() },
             },
+            Preset {
+                name: "logistic-ridge",
+                description: "logistic regression with a ridge penalty on standardised predictors",
+                matlab: None,
+                complexity: 11,
+                settings: Self { c: Some(1.0), ..Self::default() },
+            },
         ]
     }
 

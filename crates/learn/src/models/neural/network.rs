@@ -105,6 +105,20 @@ impl Learner for Network {
                 settings: dense(&[10; 3]),
             },
             Preset {
+                name: "network-quick",
+                description: "two small hidden layers with weight decay, trained briefly",
+                matlab: None,
+                complexity: 73,
+                settings: Self {
+                    lambda: 2e-3,
+                    max_iterations: 25,
+                    patience: 0,
+                    batch_size: 64,
+                    learning_rate: 5e-3,
+                    ..adam(&[48, 24])
+                },
+            },
+            Preset {
                 name: "mlp-adam",
                 description: "scikit-learn's default network: 100 hidden units, not standardised",
                 matlab: None,

@@ -75,6 +75,13 @@ impl Learner for Svm {
                 settings: gaussian(ScaleRule::Coarse),
             },
             Preset {
+                name: "svm-gaussian",
+                description: "an SVM with a Gaussian kernel of middling width, and a harder margin",
+                matlab: None,
+                complexity: 52,
+                settings: Self { c: 5.0, ..gaussian(ScaleRule::Medium) },
+            },
+            Preset {
                 name: "svm-rbf",
                 description: "scikit-learn's default SVM: a Gaussian kernel, not standardised",
                 matlab: None,

@@ -49,10 +49,33 @@ pub enum ColumnsPerSplit {
     Count(usize),
 }
 
-/// A fitted [`Bagging`].
+impl ColumnsPerSplit {
+    /// How many of so many columns are drawn.
+    pub(super) fn of(self, columns: usize) -> usize {
+        match self {
+            Self::SqrtUp => (columns as f64).sqrt().ceil() as usize,
+            Self::SqrtDown => columns.isqrt(),
+            Self::All => columns,
+            Self::Count(count) => count.min(columns),
+        }
+    }
+
+    pub(super) fn check(self) -> Result<()> {
+        require(self != Self::Count(0), "columns_per_split must be at least 1")
+    }
+
+    /// The search dimension of `columns_per_split`: from one column to all.
+    pub(super) fn dimension(shape: Shape) -> Dimension {
+        let columns = shape.columns as f64;
+        Dimension::new("columns_per_split", Domain::Integer([1.0, columns.max(2.0)]))
+            .starting_at(columns.sqrt())
+    }
+}
+
+/// A fitted forest: of [`Bagging`], or of [`ExtraTrees`](super::ExtraTrees).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct BaggingFit {
-    trees: Vec<TreeFit>,
+    pub(super) trees: Vec<TreeFit>,
 }
 
 impl Default for Bagging {
@@ -96,7 +119,7 @@ impl Learner for Bagging {
 
     fn check(&self) -> Result<()> {
         require(self.trees > 0, "trees must be at least 1")?;
-        require(self.columns_per_split != ColumnsPerSplit::Count(0), "columns_per_split must be at least 1")?;
+        self.columns_per_split.check()?;
         check_max_splits(self.max_splits)
     }
 
@@ -112,7 +135,7 @@ impl Learner for Bagging {
         let visits = self.trees as f64 * shape.rows as f64 * expected_depth(self.max_splits, shape.rows);
         let per_visit = 2e-9 + 5e-11 * shape.classes as f64;
         3e-8 * (shape.rows * shape.columns) as f64
-            + per_visit * visits * (self.columns_drawn(shape.columns) + 1) as f64
+            + per_visit * visits * (self.columns_per_split.of(shape.columns) + 1) as f64
     }
 
     fn memory(&self, shape: Shape) -> f64 {
@@ -120,7 +143,7 @@ impl Learner for Bagging {
     }
 
     fn fit(&self, train: &TrainingSet) -> Result<BaggingFit> {
-        let columns = self.columns_drawn(train.x().columns());
+        let columns = self.columns_per_split.of(train.x().columns());
         let trees = (0..self.trees).into_par_iter().map_init(
             || new_grower(train, columns),
             |grower, index| grow_tree(grower, train, index, self.max_splits),
@@ -137,7 +160,7 @@ impl Learner for Bagging {
         cache: &Cache,
     ) -> Vec<Result<LearnerScores>> {
         let sharing_key = |model: &Self| ForestSharingKey {
-            columns_per_split: model.columns_drawn(train.x().columns()),
+            columns_per_split: model.columns_per_split.of(train.x().columns()),
             has_limit: model.max_splits.is_some(),
         };
         map_groups(models, sharing_key, |key, group| {
@@ -238,6 +261,7 @@ fn new_grower(train: &TrainingSet, columns_per_split: usize) -> Grower<'_> {
 /// Grows the tree with this index on its bootstrap sample. Each has its own seed, so a smaller forest is the
 /// start of a larger one.
 fn grow_tree(grower: &mut Grower, train: &TrainingSet, index: usize, max_splits: Option<usize>) -> TreeFit {
+    progress::checkpoint();
     let ranks = train.ranks();
     let seed = train.seed.child("bag").nth(index);
     let mut rng = seed.child("rows").rng();
@@ -250,23 +274,11 @@ fn grow_tree(grower: &mut Grower, train: &TrainingSet, index: usize, max_splits:
 
 impl Bagging {
     fn search_space(&self, shape: Shape) -> Vec<Dimension> {
-        let predictors = shape.columns as f64;
         vec![
             Dimension::log_integer("trees", 10.0, 500.0),
             max_splits_dimension(shape),
-            Dimension::new("columns_per_split", Domain::Integer([1.0, predictors.max(2.0)]))
-                .starting_at(predictors.sqrt()),
+            ColumnsPerSplit::dimension(shape),
         ]
-    }
-
-    /// How many of so many columns are drawn at a node.
-    fn columns_drawn(&self, columns: usize) -> usize {
-        match self.columns_per_split {
-            ColumnsPerSplit::SqrtUp => (columns as f64).sqrt().ceil() as usize,
-            ColumnsPerSplit::SqrtDown => columns.isqrt(),
-            ColumnsPerSplit::All => columns,
-            ColumnsPerSplit::Count(count) => count.min(columns),
-        }
     }
 }
 

@@ -13,7 +13,7 @@ use numeric::argmax;
 /// A fitted binary tree on the columns of [`Inputs::dense`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TreeFit {
-    pub(super) nodes: Vec<DecisionNode>,
+    pub(crate) nodes: Vec<DecisionNode>,
     /// A row for each node: its weighted class shares or, in a boosted tree, its votes.
     pub(crate) scores: Matrix,
 }

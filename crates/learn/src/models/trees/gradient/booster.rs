@@ -3,11 +3,11 @@
 use numeric::{Matrix, simd};
 use rayon::prelude::*;
 
-use super::bins::Binned;
 use super::fit::{GradientFit, RegressionTree};
 use super::grow::{HistogramGrower, RowGradient};
 use super::settings::GradientBoosting;
 use crate::TrainingSet;
+use crate::models::trees::bins::Binned;
 
 /// Early stopping ends after this many rounds that have not lowered the validation loss by [`TOLERANCE`].
 const PATIENCE: usize = 10;
@@ -91,6 +91,7 @@ impl<'a> Booster<'a> {
 
     /// Grows a tree for each raw score. Each grower takes an equal share of them.
     fn add_round(&mut self) {
+        progress::checkpoint();
         let (rows, probabilities) = (self.rows, &self.probabilities);
         let first_class = rows.train.classes - probabilities.rows();
         let per_grower = probabilities.rows().div_ceil(self.growers.len());

@@ -3,13 +3,13 @@
 
 use stats::ordered_folds::TrainTest;
 
-use super::bins::{Binned, max_bins};
 use super::booster::Booster;
 use super::fit::{GradientFit, RegressionNode};
 use super::settings::GradientBoosting;
 use super::split::GradientSums;
 use crate::error::{require, require_positive};
 use crate::grouping::{count_by_id, take};
+use crate::models::trees::bins::{Binned, max_bins};
 use crate::search_space::Dimension;
 use crate::{DefaultSearch, FamilyFacts, FamilyRole, Learner, Preset, Result, RowOrder, Shape, TrainingSet};
 

@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use numeric::simd;
 
-use super::bins::{BinKind, Binned};
 use super::fit::{RegressionNode, RegressionTree, SplitRule};
 use super::settings::GradientBoosting;
 use super::split::{CandidateSplit, GradientSums, LeftBins, SplitFinder};
 use crate::data::ranks::RowSlots;
+use crate::models::trees::bins::{BinKind, Binned};
 use crate::models::trees::partition::partition;
 
 /// Grows one tree after another, and keeps its buffers between them.

@@ -1,10 +1,9 @@
 //! Gradient boosting (Friedman 2001) with histogram trees that are grown leaf by leaf, as in LightGBM (Ke and
 //! others 2017). It takes missing values and categories as they are.
 //!
-//! `bins` bins the rows once. In each round, `booster` works out the gradients and Hessians, `grow` fits a
+//! The rows are binned once. In each round, `booster` works out the gradients and Hessians, `grow` fits a
 //! tree to them, and `split` finds each leaf's best split in its histogram.
 
-mod bins;
 mod booster;
 mod family;
 mod fit;

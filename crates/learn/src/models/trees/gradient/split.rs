@@ -8,7 +8,7 @@ use std::ops::{Add, Sub};
 
 use numeric::simd;
 
-use super::bins::{BinKind, Binned};
+use crate::models::trees::bins::{BinKind, Binned};
 
 /// A category with more levels has so many subsets that one will fit by luck, so it gets [`CATEGORY_L2`] too.
 const MAX_UNPENALISED_LEVELS: usize = 4;

@@ -31,23 +31,26 @@ pub(super) enum BinKind {
 impl Binned {
     /// Bins the columns of [`Inputs::native`](crate::Inputs::native).
     pub fn new(train: &TrainingSet) -> Self {
-        let mut columns = Vec::new();
-        let mut histogram_size = 0;
-        for (j, levels) in train.levels.iter().enumerate() {
-            let values: Vec<f64> = train.inputs.native().column(j).collect();
-            let column = match *levels {
-                Some(levels) => {
-                    BinnedColumn::new(BinKind::Category, levels, &values, histogram_size, |level| {
-                        level as u32
-                    })
-                }
-                None => BinnedColumn::of_numbers(&values, max_bins(train.rows()), histogram_size),
-            };
-            histogram_size = column.slots.end;
-            columns.push(column);
-        }
+        let columns = Self::columns(train);
+        let histogram_size = columns.last().map_or(0, |column| column.slots.end);
         let slotted: Vec<_> = columns.iter().map(BinnedColumn::slotted).collect();
         Self { row_slots: RowSlots::new(train.rows(), &slotted), columns, histogram_size }
+    }
+
+    /// The same, by column alone.
+    pub fn columns(train: &TrainingSet) -> Vec<BinnedColumn> {
+        let mut columns: Vec<BinnedColumn> = Vec::new();
+        for (j, levels) in train.levels.iter().enumerate() {
+            let values: Vec<f64> = train.inputs.native().column(j).collect();
+            let first_slot = columns.last().map_or(0, |column| column.slots.end);
+            columns.push(match *levels {
+                Some(levels) => {
+                    BinnedColumn::new(BinKind::Category, levels, &values, first_slot, |level| level as u32)
+                }
+                None => BinnedColumn::of_numbers(&values, max_bins(train.rows()), first_slot),
+            });
+        }
+        columns
     }
 }
 
