@@ -388,6 +388,15 @@ def smooth_numbers(rng: Rng) -> Case:
     return Case(table(rng, noise(rng, rows), 3 * effect + rng.logistic(size=rows) > 0, c7=number))
 
 
+@simulator(INNOCENT, "A category of many levels beside a few numbers")
+def fine_category(rng: Rng) -> Case:
+    levels = size(rng, 6, 80)
+    units = rng.integers(levels, size=levels * size(rng, 12, 60))
+    y = rng.random(len(units)) < rng.beta(0.3, 0.6, levels)[units]
+    frame = table(rng, noise(rng, len(units), size(rng, 1, 4)), y, diagnosis=spelt(rng, units, "words"))
+    return Case(frame, ["", "gives label", "second score"])
+
+
 @simulator(INNOCENT, "Wide noise")
 def wide(rng: Rng) -> Case:
     x = noise(rng, size(rng, 20, 120), size(rng, 300, 2000))

@@ -102,5 +102,8 @@ fn a_rerun_repeats_the_audits_warnings() {
     let words = "compare iris.csv --target species --models majority --repeats 1";
     scratch.run(words);
     let again = scratch.run(words).stderr;
-    assert!(again.contains("featurize: up to date") && again.contains("order of the rows"), "{again}");
+    assert!(
+        again.contains("featurize: up to date") && again.contains("`petal_width` alone gives"),
+        "{again}"
+    );
 }

@@ -2,6 +2,7 @@
 
 use artifact::records::{Score, Verdict};
 use rand::RngExt;
+use rand::seq::SliceRandom;
 use seed::{Rng, Seed};
 
 use crate::Scratch;
@@ -26,9 +27,8 @@ fn verdict(scratch: &Scratch, table: &str, flags: &str) -> Verdict {
 
 /// The percentage in the sentence that starts with these words.
 fn second_score(verdict: &Verdict, start: &str) -> f64 {
-    let rest = verdict.text.split_once(start).and_then(|(_, rest)| rest.split_once(" scores "));
-    let (_, figure) = rest.unwrap_or_else(|| panic!("{}", verdict.text));
-    figure.split_once('%').unwrap().0.parse().unwrap()
+    let (_, rest) = verdict.text.split_once(start).unwrap_or_else(|| panic!("{}", verdict.text));
+    rest.split_once('%').unwrap().0.rsplit(' ').next().unwrap().parse().unwrap()
 }
 
 /// Tuning and early stopping hold rows out within each fit, so they are among the models.
@@ -131,6 +131,8 @@ fn the_verdict_gives_the_score_on_new_batches() {
             rows.push(format!("{batch},{},{label}", around(&effects, 0.2, rng)));
         }
     }
+    // In the order of the batches, the rows would be split by blocks.
+    rows.shuffle(rng);
     let verdict = verdict(&Scratch::new(), &csv("batch,a,b,c,d,e,f,g,h,y", rows), "--models knn-medium");
     assert!(verdict.estimate > Some(0.78), "{}", verdict.text);
     assert!(second_score(&verdict, "On rows from a new `batch`") < 70.0);

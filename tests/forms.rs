@@ -15,6 +15,7 @@ use crate::writers::{self, Cell};
 
 const FORMS: [&str; 6] = ["utf8.csv", "windows.csv", "book.xlsx", "book.ods", "weka.arff", "frame.parquet"];
 const PREDICTORS: [&str; 5] = ["pay", "share", "arrival", "seen", "région"];
+const CALENDAR_PARTS: [&str; 3] = ["month(seen)", "day(seen)", "weekday(seen)"];
 const REGIONS: [&str; 3] = ["Zürich", "Genève", "Malmö"];
 
 /// A row. Its label depends on every column, the index included.
@@ -155,7 +156,7 @@ fn every_form_gives_the_same_scores_and_a_model_that_predicts_the_same_from_ever
             let roles: Vec<ColumnRole> = scratch.read(&format!("{form}.run"));
             let predictors: Vec<_> =
                 roles.iter().filter(|role| role.is_predictor()).map(|role| &role.column).collect();
-            assert_eq!(predictors, PREDICTORS, "seed {seed}, {form}");
+            assert_eq!(predictors, [&PREDICTORS[..], &CALENDAR_PARTS].concat(), "seed {seed}, {form}");
             let untitled = |score: Score| format!("{:?}", Score { task: String::new(), ..score });
             scores.push(scratch.read(&format!("{form}.run")).into_iter().map(untitled).collect::<Vec<_>>());
             assert_eq!(scores[scores.len() - 1], scores[0], "seed {seed}, {form}");

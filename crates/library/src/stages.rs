@@ -77,7 +77,11 @@ impl Bakeoff {
 
 /// The short leaderboard and the verdict of a finished run.
 pub fn digest(run: &Run) -> Result<Digest> {
-    report::digest(&run.view())
+    report::digest(&run.view()).or_else(|error| {
+        // Another process may have been waiting to run in the folder, and be replacing its files. Wait for it in turn.
+        let locked = Run::create(&run.path(""), run.pipeline.clone(), Vec::new(), run.options.clone());
+        report::digest(&locked.map_err(|_| error)?.view())
+    })
 }
 
 /// Where a finished run's HTML report lies.

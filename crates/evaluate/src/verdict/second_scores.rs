@@ -42,8 +42,8 @@ impl Judgement<'_> {
         let second = Judgement::new(&board, selection, &contestants).ok()?;
         let estimate = second.estimate(second.winner(), None);
         let figure = wording::figure(selection.metric, estimate.value, estimate.interval);
-        let model = Some(board.name(second.winner())).filter(|&name| name != winner).unwrap_or("it");
-        Some(format!("{}, {model} scores {figure}.", circumstance(alternative)))
+        let verb = if alternative.question == Question::NewLevels { "expect" } else { "the score would be" };
+        Some(format!("{}, {verb} {figure}.", circumstance(alternative)))
     }
 }
 

@@ -51,7 +51,7 @@ pub fn check(labels: &Labels, group: Option<&Group>, folds: usize, findings: &mu
         findings.add("rare-class", Some(&labels.column), message);
     }
     if !rare.is_empty() {
-        let message = format!("rare, and so scored only roughly: class {}", listed(&rare));
+        let message = format!("too small to be scored more than roughly: class {}", listed(&rare));
         findings.add("rare-class", Some(&labels.column), message);
     }
     Ok(())

@@ -171,3 +171,15 @@ fn coarse_or_collinear_numbers_are_not_taken_for_interpolated() {
     let case = Case::new((0..4).map(multiple)).with(text("y", (0..300).map(|row| row % 2)));
     assert_eq!(case.run().task.interpolated_rows, 0);
 }
+
+#[test]
+fn the_levels_of_a_category_that_matters_are_no_clumps() {
+    for seed in 1..=4 {
+        let rng = &mut rng(seed);
+        let levels: Vec<usize> = permutation(800, rng).into_iter().map(|row| row as usize % 40).collect();
+        let labels = levels.iter().map(|level| (level % 10 == 0) != (normal(rng) > 1.6));
+        let mut columns = vec![text("y", labels), text("diagnosis", levels.iter().copied().map(word))];
+        columns.extend(noise(2, 800, rng));
+        assert_eq!(Case::new(columns).run().group(), None, "seed {seed}");
+    }
+}

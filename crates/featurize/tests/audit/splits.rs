@@ -30,7 +30,7 @@ fn the_subject_governs_every_split_of_every_scheme() {
     let designs: [(Change, usize); 4] = [
         (|_| {}, 125),
         (|case| case.pipeline.splits.shuffle = false, 5),
-        (|case| case.pipeline.splits.holdout = Some(0.2), 10),
+        (|case| case.pipeline.splits.holdout = Some(0.2), 25),
         (|case| case.pipeline.splits.leave_one_group_out = true, 20),
     ];
     for (design, count) in designs {

@@ -9,12 +9,13 @@ pub mod interpolated;
 mod points;
 
 use artifact::records::Task;
-use frame::Column;
 use frame::hint::words;
+use frame::{Column, Values};
 
 pub use self::exact::row_hashes;
 use super::probe::Probe;
 use super::subjects::group::Group;
+use super::thresholds::MANY_SUBJECTS;
 use crate::levels::Levels;
 
 /// Words that name a coordinate on a map.
@@ -49,6 +50,15 @@ impl EqualRows {
     /// Widens the `earlier` group so that clumps stay together, if the table has them. They are sought on the
     /// map, and failing that in all the predictors.
     pub fn group_clumps(&self, probe: Probe, earlier: Option<&Group>) -> Option<MadeGroup> {
+        // The rows of one level of a fine category lie together, and holding a level out always costs what it says.
+        // Whether its levels are subjects was judged before.
+        let is_fine_category = |column: &Column| matches!(&column.values, Values::Text { levels, .. } if levels.len() >= MANY_SUBJECTS);
+        let predictors: Vec<_> =
+            probe.predictors.iter().copied().filter(|column| !is_fine_category(column)).collect();
+        if predictors.is_empty() {
+            return None;
+        }
+        let probe = Probe { predictors: &predictors, ..probe };
         let is_coordinate = |column: &&Column| {
             column.values.numbers().is_some()
                 && words(&column.name).iter().any(|word| COORDINATES.contains(&&**word))
