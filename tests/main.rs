@@ -5,6 +5,7 @@ mod dependence;
 mod faults;
 mod forms;
 mod model_limits;
+mod outside;
 mod reading;
 mod released;
 mod retrieval;

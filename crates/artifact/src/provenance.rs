@@ -61,7 +61,11 @@ impl Hashes {
             pipeline.inputs().into_iter().chain(collections.iter().flatten().map(|path| path.as_path()));
         let inputs = hash(&files.map(content_hash).collect::<Result<Vec<_>>>()?);
         let mut previous = hash(&(FORMAT_VERSION, env!("CARGO_PKG_VERSION"), pipeline.seed, &inputs));
-        let stages = pipeline.views_as_json().map(|settings| {
+        let mut views = pipeline.views_as_json();
+        // Outside predictions are made on featurize's folds, and train is the first to read them.
+        let outside = pipeline.train.predictions.iter().map(|path| content_hash(path));
+        views[Stage::Train as usize]["outside"] = outside.collect::<Result<Vec<_>>>()?.into();
+        let stages = views.map(|settings| {
             previous = hash(&(&previous, settings));
             previous.clone()
         });

@@ -9,6 +9,8 @@ use toml::{Table, Value};
 
 use crate::flags::{ReadFlags, RunFlags, parse_word};
 use crate::list::{self, List};
+use crate::listing::print_json;
+use crate::results::Results;
 use crate::terminal::print_digest;
 
 const EXAMPLES: &str = "\
@@ -36,6 +38,13 @@ pub struct Args {
     /// Run even the models that are estimated to take hours
     #[arg(long)]
     insist: bool,
+    /// Enter models from elsewhere by their predictions on this run's folds: a table of model, repeat, fold, row,
+    /// and `predicted` or `score_<class>`
+    #[arg(long, value_name = "FILE")]
+    predictions: Vec<PathBuf>,
+    /// Print the verdicts and the leaderboard as JSON
+    #[arg(long)]
+    json: bool,
     #[command(flatten)]
     columns: ColumnFlags,
     #[command(flatten)]
@@ -47,7 +56,7 @@ pub struct Args {
     #[command(flatten)]
     collection: CollectionFlags,
     #[command(flatten)]
-    flags: RunFlags,
+    pub flags: RunFlags,
 }
 
 #[derive(clap::Args)]
@@ -199,11 +208,12 @@ struct PreprocessFlags {
 
 pub fn run(args: Args) -> Result<()> {
     let bakeoff = args.flags.machine.start()?;
-    print_digest(&bakeoff.compare(args.request(&bakeoff)?)?)
+    let run = bakeoff.compare(args.request(&bakeoff)?)?;
+    if args.json { print_json(&Results::of(&run)?) } else { print_digest(&run) }
 }
 
 impl Args {
-    fn request(&self, bakeoff: &Bakeoff) -> Result<Request> {
+    pub fn request(&self, bakeoff: &Bakeoff) -> Result<Request> {
         let mut request = Request::default();
         for path in &self.tables {
             match &self.target {
@@ -234,6 +244,7 @@ impl Args {
                 .threshold
                 .clone()
                 .map(|text| text.parse().map_or(ThresholdSetting::Rule(text), ThresholdSetting::Risk)),
+            predictions: self.predictions.clone(),
             preprocess: self.preprocess.table(),
             ..Train::default()
         };

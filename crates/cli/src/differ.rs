@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use bakeoff::pipeline::Evaluate;
-use bakeoff::{Difference, Request, Result};
+use bakeoff::{Bakeoff, Difference, Request, Result};
 
 use crate::flags::{ReadFlags, RunFlags};
 use crate::list::{self, List};
@@ -46,21 +46,26 @@ pub struct Args {
     #[command(flatten)]
     read: ReadFlags,
     #[command(flatten)]
-    flags: RunFlags,
+    pub flags: RunFlags,
+}
+
+impl Args {
+    pub fn request(&self, bakeoff: &Bakeoff) -> Request {
+        let mut request = Request::differ(&self.a, &self.b);
+        let source = &mut request.pipeline.differ[0];
+        source.read = self.read.reading();
+        source.group = self.group.clone();
+        [source.drop, source.keep] =
+            [&self.drop, &self.keep].map(|lists| list::columns(bakeoff, lists, &self.a, &source.read));
+        request.pipeline.train.models = self.models.clone();
+        request.pipeline.evaluate.alpha = self.alpha;
+        self.flags.apply(request)
+    }
 }
 
 pub fn run(args: Args) -> Result<()> {
     let bakeoff = args.flags.machine.start()?;
-    let mut request = Request::differ(&args.a, &args.b);
-    let source = &mut request.pipeline.differ[0];
-    source.read = args.read.reading();
-    source.group = args.group;
-    [source.drop, source.keep] =
-        [args.drop, args.keep].map(|lists| list::columns(&bakeoff, &lists, &args.a, &source.read));
-    request.pipeline.train.models = args.models;
-    request.pipeline.evaluate.alpha = args.alpha;
-
-    let Difference { answer, overall, mut tests, run } = bakeoff.differ(args.flags.apply(request))?;
+    let Difference { answer, overall, mut tests, run } = bakeoff.differ(args.request(&bakeoff))?;
     if args.json {
         return listing::print_json(&[vec![overall], tests].concat());
     }

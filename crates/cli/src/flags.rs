@@ -58,9 +58,13 @@ impl RunFlags {
 }
 
 impl MachineFlags {
+    pub fn resources(&self) -> Resources {
+        Resources { threads: self.threads, memory: self.memory }
+    }
+
     /// Starts the library's threads.
     pub fn start(&self) -> Result<Bakeoff> {
-        let bakeoff = Bakeoff::new(Resources { threads: self.threads, memory: self.memory })?;
+        let bakeoff = Bakeoff::new(self.resources())?;
         Ok(if self.quiet { bakeoff } else { bakeoff.with_observer(Terminal::default()) })
     }
 }

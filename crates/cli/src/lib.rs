@@ -3,12 +3,14 @@
 
 mod compare;
 mod differ;
+pub mod embedded;
 mod flags;
 mod init;
 mod list;
 mod listing;
 mod models;
 mod predict;
+mod results;
 mod search;
 mod stages;
 mod terminal;

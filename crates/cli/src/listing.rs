@@ -6,8 +6,8 @@ use bakeoff::{Error, P, Result};
 use crate::terminal::print;
 use crate::text_table::TextTable;
 
-pub fn print_json(rows: &[impl serde::Serialize]) -> Result<()> {
-    print(&serde_json::to_string_pretty(rows).map_err(Error::failed)?)
+pub fn print_json(value: &(impl serde::Serialize + ?Sized)) -> Result<()> {
+    print(&serde_json::to_string_pretty(value).map_err(Error::failed)?)
 }
 
 pub fn comparisons(rows: &[Comparison], alpha: f64) -> String {

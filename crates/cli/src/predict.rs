@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use bakeoff::{ModelChoice, Result};
+use bakeoff::{Bakeoff, ModelChoice, Result};
 
 use crate::flags::{MachineFlags, ReadFlags};
 
@@ -27,10 +27,24 @@ pub struct Args {
     #[command(flatten)]
     read: ReadFlags,
     #[command(flatten)]
-    machine: MachineFlags,
+    pub machine: MachineFlags,
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let choice = ModelChoice { source: args.run, task: args.task, model: args.model };
-    args.machine.start()?.predict_to_file(&choice, &args.table, &args.read.reading(), &args.out, args.force)
+    args.predict(&args.machine.start()?)
+}
+
+impl Args {
+    pub fn predict(&self, bakeoff: &Bakeoff) -> Result<()> {
+        bakeoff.predict_to_file(&self.choice(), &self.table, &self.read.reading(), &self.out, self.force)
+    }
+
+    /// Writes the rows as the model would see them, in place of predictions.
+    pub fn write_predictors(&self, bakeoff: &Bakeoff) -> Result<()> {
+        bakeoff.predictors_to_file(&self.choice(), &self.table, &self.read.reading(), &self.out)
+    }
+
+    fn choice(&self) -> ModelChoice {
+        ModelChoice { source: self.run.clone(), task: self.task.clone(), model: self.model.clone() }
+    }
 }

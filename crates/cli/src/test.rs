@@ -70,6 +70,20 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let bakeoff = Bakeoff::new(Resources::default())?.with_observer(Terminal::default());
+    let (alpha, is_json) = (args.alpha, args.json);
+    let found = bakeoff.test(&request(args, &bakeoff))?;
+    match (&found.comparisons[..], is_json) {
+        ([], true) => listing::print_json(&found.descriptives),
+        (rows, true) => listing::print_json(rows),
+        (rows, false) => print(&format!(
+            "{}\n{}",
+            listing::descriptives(&found.descriptives),
+            listing::comparisons(rows, alpha)
+        )),
+    }
+}
+
+pub fn request(args: Args, bakeoff: &Bakeoff) -> TestRequest {
     let Args {
         name,
         table: path,
@@ -84,7 +98,7 @@ pub fn run(args: Args) -> Result<()> {
         ..
     } = args;
     let reading = args.read.reading();
-    let [columns, by] = [args.columns, args.by].map(|lists| list::columns(&bakeoff, &lists, &path, &reading));
+    let [columns, by] = [args.columns, args.by].map(|lists| list::columns(bakeoff, &lists, &path, &reading));
     let analysis = Analysis {
         table: None,
         test: name,
@@ -99,23 +113,7 @@ pub fn run(args: Args) -> Result<()> {
         lower_is_better,
         adjust,
     };
-    let found = bakeoff.test(&TestRequest {
-        path,
-        reading,
-        analysis,
-        alpha: args.alpha,
-        rope: args.rope,
-        seed: args.seed,
-    })?;
-    match (&found.comparisons[..], args.json) {
-        ([], true) => listing::print_json(&found.descriptives),
-        (rows, true) => listing::print_json(rows),
-        (rows, false) => print(&format!(
-            "{}\n{}",
-            listing::descriptives(&found.descriptives),
-            listing::comparisons(rows, args.alpha)
-        )),
-    }
+    TestRequest { path, reading, analysis, alpha: args.alpha, rope: args.rope, seed: args.seed }
 }
 
 /// The tests, under the input that they need.

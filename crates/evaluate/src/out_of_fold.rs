@@ -70,6 +70,11 @@ impl<'a> Reader<'a> {
         Ok(Self { run, task, models, unit_columns: UnitColumns::read(run, task)? })
     }
 
+    /// Whether a model's predictions were made elsewhere.
+    pub fn is_outside(&self, name: &str) -> bool {
+        self.models.iter().any(|model| model.is_outside() && model.model == name)
+    }
+
     /// One set for each scheme and variant among the fits that `wanted` accepts.
     pub fn read(&self, wanted: impl Fn(&Fit) -> bool + Sync) -> Result<Vec<OutOfFold<'a>>> {
         let mut blocks = self.run.predictions(self.task, wanted)?;
@@ -151,7 +156,7 @@ impl<'a> ModelPredictions<'a> {
         let seconds = fits().map(|fit| fit.seconds).sum();
         let predicted = is_complete(splits).then(|| Predicted {
             labels: drain(splits, |split| &mut split.predicted),
-            scores: (0..splits[0].scores.len())
+            scores: (0..if model.labels_only { 0 } else { splits[0].scores.len() })
                 .map(|class| drain(splits, |split| &mut split.scores[class]))
                 .collect(),
             // The final fit of a model that gives margins is calibrated, and then has a log loss.

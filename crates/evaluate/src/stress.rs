@@ -21,7 +21,8 @@ pub(crate) fn curves(
         return Ok(Vec::new());
     }
     let scores_of = |variant: &str| -> Result<Vec<Score>> {
-        let sets = reader.read(|fit| fit.scheme == MAIN && fit.repeat == 0 && fit.variant == variant)?;
+        let is_wanted = |fit: &Fit| fit.scheme == MAIN && fit.repeat == 0 && fit.variant == variant;
+        let sets = reader.read(|fit| is_wanted(fit) && !reader.is_outside(&fit.model))?;
         Ok(sets.iter().flat_map(&score).collect())
     };
     let (undamaged, mut rows) = (scores_of(NONE)?, Vec::new());

@@ -56,5 +56,5 @@ pub use report::{Digest, index};
 pub use request::{Data, Request};
 pub use schema::schema;
 pub use search::Hit;
-pub use stages::{digest, report_path};
+pub use stages::{digest, model_names, report_path};
 pub use stats::P;

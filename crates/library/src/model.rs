@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use artifact::records::{ModelFile, Task};
+use artifact::records::{Model, ModelFile, Task};
 use artifact::{Record, Run};
 use error::{Error, Result, suggestion};
 use pipeline::{Reading, Stage};
@@ -80,6 +80,22 @@ impl Bakeoff {
         })
     }
 
+    /// Writes new rows to a Parquet file as the run's predictors, after its transforms, for an outside model.
+    pub fn predictors_to_file(
+        &self,
+        choice: &ModelChoice,
+        rows: &Path,
+        reading: &Reading,
+        out: &Path,
+    ) -> Result<()> {
+        self.protect_inputs(choice, rows, out)?;
+        let model = self.model(choice)?;
+        self.work(|| {
+            let table = NewRows::read(&model, rows, reading)?.predictors();
+            artifact::write_atomically(out, |file| artifact::write_parquet(file, [table], &[]))
+        })
+    }
+
     /// Refuses to write over the new rows, the training table or a file of the run.
     fn protect_inputs(&self, choice: &ModelChoice, rows: &Path, out: &Path) -> Result<()> {
         let Ok(resolved) = out.canonicalize() else { return Ok(()) };
@@ -117,6 +133,11 @@ pub(crate) fn choose_model(run: &Run, task: &str, name: Option<&str>) -> Result<
     let Some(name) = name else { return saved() };
     match saved() {
         Ok(saved) if saved.model == name => Ok(saved),
+        _ if run.read::<Model>()?.iter().any(|model| model.model == name && model.is_outside()) => {
+            Err(Error::input(format!(
+                "`{name}` was trained elsewhere; predict with it there, or leave out --model"
+            )))
+        }
         _ => train::refit_model(&run.view(), task, name),
     }
 }

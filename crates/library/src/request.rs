@@ -1,6 +1,7 @@
 //! What to run, on which data, and where.
 
 use std::collections::BTreeMap;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -79,7 +80,7 @@ impl Request {
             Data::File(path) => path,
             Data::Memory { name, table } => {
                 let placeholder =
-                    Path::new("/(in memory)").join(format!("{}.parquet", artifact::file_name(&name)));
+                    placeholder("(in memory)", format!("{}.parquet", artifact::file_name(&name)));
                 let integers: Vec<_> = table.columns.iter().map(|column| column.values.is_whole()).collect();
                 let write = Box::new(move |file: &mut _| artifact::write_parquet(file, [table], &integers));
                 self.attachments.push(Attachment { placeholder: placeholder.clone(), write });
@@ -106,19 +107,43 @@ impl Request {
         Ok(())
     }
 
+    /// Has the run keep a copy of each input that lies in a temporary folder, so that it can be run again.
+    pub fn keep_inputs_from(&mut self, temporary: &Path) {
+        // A copy's file name may differ from the original's, and the task must not follow it.
+        for source in self.pipeline.table.iter_mut().filter(|source| source.path.starts_with(temporary)) {
+            source.name = Some(source.name());
+        }
+        let mut originals = BTreeMap::new();
+        for path in self.pipeline.paths_mut().filter(|path| path.starts_with(temporary)) {
+            let placeholder = placeholder("(in memory)", path.file_name().unwrap_or_default());
+            originals.insert(placeholder.clone(), std::mem::replace(path, placeholder));
+        }
+        for (placeholder, original) in originals {
+            let write =
+                Box::new(move |file: &mut _| std::io::copy(&mut File::open(original)?, file).map(drop));
+            self.attachments.push(Attachment { placeholder, write });
+        }
+    }
+
     /// Has the run keep a copy of each input that is a pipe, or `-`. A run reads its inputs more than once.
     pub(crate) fn attach_pipes(&mut self) {
         let mut placeholders = BTreeMap::new();
         for path in self.pipeline.paths_mut().filter(|path| table::is_pipe(path)) {
             let name = name_of_pipe(path, placeholders.len());
-            let placeholder = placeholders.entry(path.clone()).or_insert(Path::new("/(a pipe)").join(name));
-            path.clone_from(placeholder);
+            let stand_in = placeholders.entry(path.clone()).or_insert(placeholder("(a pipe)", name));
+            path.clone_from(stand_in);
         }
         for (pipe, placeholder) in placeholders {
             let write = Box::new(move |file: &mut _| std::io::copy(&mut table::open(&pipe)?, file).map(drop));
             self.attachments.push(Attachment { placeholder, write });
         }
     }
+}
+
+/// The path that stands for an attachment. It is absolute, on Windows too, so that anchoring leaves it as it is.
+fn placeholder(origin: &str, name: impl AsRef<Path>) -> PathBuf {
+    let path = Path::new("/").join(origin).join(name);
+    std::path::absolute(&path).unwrap_or(path)
 }
 
 /// Chooses the name of a pipe's copy, and so of its task. A shell's `<(…)` has only a number, such as 63.

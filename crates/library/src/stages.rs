@@ -19,7 +19,16 @@ impl Bakeoff {
     ///
     /// A pipeline without a name is named for its tasks. Tuning is slow, so where it is on, the folds are drawn
     /// once unless the pipeline sets `repeats`.
-    pub fn compare(&self, mut request: Request) -> Result<Run> {
+    pub fn compare(&self, request: Request) -> Result<Run> {
+        self.compare_until(request, &Stage::ALL)
+    }
+
+    /// Runs [`Self::compare`] as far as the audit and the splits, so that outside models can be fitted on them.
+    pub fn prepare(&self, request: Request) -> Result<Run> {
+        self.compare_until(request, &[Stage::Gen, Stage::Featurize])
+    }
+
+    fn compare_until(&self, mut request: Request, stages: &[Stage]) -> Result<Run> {
         request.attach_pipes();
         let pipeline = &mut request.pipeline;
         pipeline.anchor(Path::new(""));
@@ -29,7 +38,7 @@ impl Bakeoff {
         }
         self.in_folder(request, None, |run| {
             run.write_pipeline()?;
-            execute_all(run, &Stage::ALL)
+            execute_all(run, stages)
         })
     }
 
@@ -82,6 +91,11 @@ pub fn digest(run: &Run) -> Result<Digest> {
         let locked = Run::create(&run.path(""), run.pipeline.clone(), Vec::new(), run.options.clone());
         report::digest(&locked.map_err(|_| error)?.view())
     })
+}
+
+/// The names of a run's own models, which an outside model cannot take.
+pub fn model_names(run: &Run) -> Result<Vec<String>> {
+    train::model_names(&TrainSettings::of(&run.pipeline))
 }
 
 /// Where a finished run's HTML report lies.

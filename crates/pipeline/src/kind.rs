@@ -43,6 +43,7 @@ fn check_ranking(pipeline: &Pipeline) -> Result<(), String> {
         ("leave_one_group_out", splits.leave_one_group_out),
         ("shuffle", !splits.shuffle),
         ("blocks", splits.blocks),
+        ("predictions", !pipeline.train.predictions.is_empty()),
         ("permutations", evaluate.permutations > 0),
         ("by", !evaluate.by.is_empty()),
         ("flatten", evaluate.flatten.is_some()),

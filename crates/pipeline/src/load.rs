@@ -43,6 +43,7 @@ impl Pipeline {
             )
             .chain(self.collection.iter_mut().flat_map(CollectionSource::paths_mut))
             .chain(&mut self.published)
+            .chain(&mut self.train.predictions)
     }
 
     /// Says which setting is out of range, and what it must be.

@@ -1,5 +1,7 @@
 //! `[train]`. The learners own the settings of models and preprocessing, so those pass through as TOML.
 
+use std::path::PathBuf;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -19,6 +21,9 @@ pub struct Train {
     /// From which probability a row is called positive: a risk such as 0.1, "sensitivity=0.9", "specificity=0.95" or
     /// "youden". It is chosen within the training rows.
     pub threshold: Option<ThresholdSetting>,
+    /// Files of predictions that other programs made on this run's folds. Their models enter the comparison.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub predictions: Vec<PathBuf>,
     /// What is learned from the training rows before any model sees them.
     #[serde(skip_serializing_if = "toml::Table::is_empty")]
     #[schemars(with = "Open")]
@@ -55,6 +60,7 @@ impl Default for Train {
             diagnose: false,
             insist: false,
             threshold: None,
+            predictions: Vec::new(),
             preprocess: toml::Table::new(),
             model: Vec::new(),
         }

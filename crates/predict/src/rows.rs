@@ -113,6 +113,20 @@ impl<'a> NewRows<'a> {
         Ok(Table { columns: carried.chain(results).collect() })
     }
 
+    /// Returns the predictors as a features file has them. A level that the training rows lack is missing.
+    pub fn predictors(&self) -> Table {
+        let column = |(predictor, values): (&Predictor, &Vec<f64>)| {
+            let Seen::Levels(levels) = &predictor.seen else {
+                return Column::new(&predictor.name, Values::Number(values.clone()));
+            };
+            let names: HashMap<u32, &str> =
+                levels.iter().map(|(name, &code)| (code, name.as_str())).collect();
+            let name = |&code: &f64| names.get(&(code as u32)).copied().filter(|_| !code.is_nan());
+            Column::new(&predictor.name, Values::text(values.iter().map(name)))
+        };
+        Table { columns: self.model.predictors.iter().zip(&self.values).map(column).collect() }
+    }
+
     /// Describes how a row is unlike the training rows, if it is.
     fn flags(&self, row: usize) -> Option<String> {
         let columns = self.model.predictors.iter().zip(&self.values);

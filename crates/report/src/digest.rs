@@ -107,7 +107,8 @@ fn verdicts(results: &Results, tasks: &[TaskResults]) -> Digest {
                     results.style(&verdict.metric),
                 ));
                 cells.push(count(verdict.tied.len().saturating_sub(1)));
-                cells.extend((!verdict.beats_chance).then(|| "not shown to beat guessing".into()));
+                let doubt = (!verdict.beats_chance).then(|| "not shown to beat guessing".into());
+                cells.extend(doubt.or_else(|| Some(format!("{} is saved", verdict.saved.as_ref()?))));
             }
             None => cells.push("none scored".into()),
         }

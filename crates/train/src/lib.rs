@@ -8,6 +8,7 @@ mod data;
 mod half_size;
 mod job;
 mod models;
+mod outside;
 mod plan;
 pub mod rankers;
 mod refit;
@@ -41,10 +42,17 @@ pub fn check(settings: &TrainSettings) -> Result<()> {
     entries(settings).map(drop)
 }
 
+/// The names of the models that the stage will train.
+pub fn model_names(settings: &TrainSettings) -> Result<Vec<String>> {
+    Ok(entries(settings)?.into_iter().map(|entry| entry.name).collect())
+}
+
 /// Runs the stage.
 pub fn run(run: &Run, output: &Output) -> Result<()> {
     let entries = entries(&run.settings)?;
     let tasks = TaskSetup::read_all(run, &entries)?;
+    // These come first, so that a faulty file is refused before any time is spent.
+    let outside_models = outside::enter(run, output, &tasks, &entries)?;
     let mut planner = Planner { run, output, parts: 0, kept: 0 };
     let meter = run.meter(Stage::Train, tasks.iter().map(|task| planner.effort(task) as f64).sum());
 
@@ -54,7 +62,8 @@ pub fn run(run: &Run, output: &Output) -> Result<()> {
         run_jobs(run, output, &meter, tasks.iter().map(|task| half_size::jobs(run, output, task)))?;
         let as_first_run =
             |entry: &Entry| tasks.iter().flat_map(|task| &task.entries).find(|own| own.name == entry.name);
-        output.write(&entries.iter().filter_map(as_first_run).map(Entry::record).collect::<Vec<_>>())?;
+        let own_models = entries.iter().filter_map(as_first_run).map(Entry::record);
+        output.write(&own_models.chain(outside_models).collect::<Vec<_>>())?;
     }
     drop(meter);
     if planner.kept > 0 {

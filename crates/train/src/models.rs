@@ -285,6 +285,7 @@ impl Entry {
             settings: serde_json::json!(self.model).to_string(),
             probabilities: self.model.gives_probabilities(),
             calibrated: self.model.as_calibrated().is_some(),
+            labels_only: false,
             complexity: self.complexity,
             transparency: facts.transparency.into(),
             incremental: facts.incremental,

@@ -135,6 +135,12 @@ record! {
         units_needed: Option<usize>,
         /// Of the whole search against shuffled labels, where the run asked for permutations.
         permutation_p: Option<f64>,
+        /// Set where the winner is an outside model: the best of bakeoff's own, which is saved in its place.
+        saved: Option<String>,
+        /// That model's score on new rows, and the ends of its interval.
+        saved_estimate: Option<f64>,
+        saved_low: Option<f64>,
+        saved_high: Option<f64>,
         /// The verdict in plain sentences.
         text: String,
     }
@@ -254,12 +260,19 @@ record! {
     }
 }
 
+impl Verdict {
+    /// The model that refit saves and explains.
+    pub fn model_to_save(&self) -> &str {
+        self.saved.as_ref().unwrap_or(&self.best)
+    }
+}
+
 impl Standing {
     pub fn is_baseline(&self) -> bool {
         self.role == ModelRole::Baseline
     }
 
     fn set_role(&mut self) {
-        self.role = ModelRole::in_format_1(&self.model);
+        self.role = self.role.in_format_1(&self.model);
     }
 }

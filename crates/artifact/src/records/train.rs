@@ -9,6 +9,8 @@ words! {
         Contestant = "contestant",
         /// It ignores the predictors, and so shows what guessing scores. Every run has one.
         Baseline = "baseline",
+        /// Its predictions were made elsewhere, so it cannot be fitted again or saved.
+        Outside = "outside",
     }
 
     /// How a fit ended, from the best end to the worst.
@@ -35,6 +37,8 @@ record! {
         probabilities: bool,
         /// Whether those probabilities are meant to be taken at their word, as those of the default set are.
         calibrated: bool,
+        /// Whether it gives predicted classes alone. Its scores are then NaN.
+        labels_only: bool,
         /// Lower is simpler to read and to explain.
         complexity: usize,
         /// What a reader can see in a fit of its family.
@@ -104,8 +108,8 @@ record! {
 
 impl ModelRole {
     /// Format 1 knows its baseline by name.
-    pub(super) fn in_format_1(model: &str) -> Self {
-        if model == "majority" { Self::Baseline } else { Self::Contestant }
+    pub(super) fn in_format_1(self, model: &str) -> Self {
+        if model == "majority" { Self::Baseline } else { self }
     }
 }
 
@@ -114,12 +118,16 @@ impl Model {
         self.role == ModelRole::Baseline
     }
 
+    pub fn is_outside(&self) -> bool {
+        self.role == ModelRole::Outside
+    }
+
     pub fn is_ensemble(&self) -> bool {
         self.family == "ensemble"
     }
 
     fn set_role(&mut self) {
-        self.role = ModelRole::in_format_1(&self.model);
+        self.role = self.role.in_format_1(&self.model);
     }
 }
 

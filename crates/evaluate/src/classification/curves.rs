@@ -11,6 +11,7 @@ use crate::out_of_fold::OutOfFold;
 pub(crate) fn draw(main: &OutOfFold, leading: &[usize]) -> (Vec<CurvePoint>, Vec<ClassScore>) {
     let classes = main.design.scored_classes();
     let models = main.predictions().filter(|(model, _)| classes.len() == 1 || leading.contains(model));
+    let models = models.filter(|(_, predicted)| !predicted.scores.is_empty());
     let jobs: Vec<_> = models.flat_map(|model| classes.iter().map(move |&class| (model, class))).collect();
     let drawn = jobs.into_par_iter().map(|((model, predicted), class)| {
         let (mut curves, mut scores) = (Vec::new(), Vec::new());

@@ -110,7 +110,7 @@ fn evaluate(run: &Run, task: &Task, models: &[Model], roles: &[ColumnRole]) -> R
 /// apart on far fewer rows than a count of errors does.
 fn selection<'a>(run: &Run, main: &'a OutOfFold) -> Result<Selection<'a>> {
     let named = named_metric(run)?;
-    let metric = named.unwrap_or_else(|| Metric::default_for(&rows_by_class(main)));
+    let metric = named.unwrap_or_else(|| default_metric(main));
     let is_calibrated = |model: &Model| model.calibrated || model.is_baseline();
     let all_calibrated = main.predictions().all(|(model, _)| is_calibrated(main.model(model)));
     Ok(Selection {
@@ -121,6 +121,13 @@ fn selection<'a>(run: &Run, main: &'a OutOfFold) -> Result<Selection<'a>> {
         alpha: run.settings.evaluate.alpha,
         seed: run.seed().child("verdict"),
     })
+}
+
+/// The metric that suits the table, or its counterpart for predicted classes where a model gives no scores.
+fn default_metric(main: &OutOfFold) -> Metric {
+    let metric = Metric::default_for(&rows_by_class(main));
+    let all_have_scores = main.predictions().all(|(_, predicted)| !predicted.scores.is_empty());
+    if metric.uses_labels() || all_have_scores { metric } else { Metric::BALANCED_ACCURACY }
 }
 
 /// Each model as a contestant. `scorers` are those of [`OutOfFold::scorers`].

@@ -21,6 +21,8 @@ pub(crate) fn test(reader: &Reader, main: &OutOfFold, metric: Metric) -> Result<
     let on_first: Vec<_> =
         main.predictions().map(|(model, predicted)| (model, predicted.take(&first))).collect();
     let on_first = on_first.iter().map(|(model, predicted)| (main.model(*model), predicted));
+    // An outside model was not trained on the shuffles, so it is no part of the search that is tested.
+    let on_first = on_first.filter(|(model, _)| !model.is_outside());
     let observed = SignedScores::of(&main.design.take(&first), on_first, metric);
 
     // A prediction is held as a row, two labels and a score for each class, and for a moment twice.

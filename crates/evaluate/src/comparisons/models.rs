@@ -87,11 +87,11 @@ fn hits(main: &OutOfFold) -> Samples<Vec<bool>> {
 fn placements(main: &OutOfFold, positive: usize) -> Samples<Result<Placements, Undefined>> {
     let folds = main.design.repeats().next().unwrap_or_default();
     each_model(main, |predicted| {
+        let scores = predicted.scores.get(positive).ok_or(Undefined("a model gives no scores".into()))?;
         let by_class = |fold: &Fold| {
             let mut classes = [Vec::new(), Vec::new()];
             for i in fold.range.clone() {
-                classes[usize::from(main.design.truth[i] as usize != positive)]
-                    .push(predicted.scores[positive][i]);
+                classes[usize::from(main.design.truth[i] as usize != positive)].push(scores[i]);
             }
             classes
         };

@@ -1,6 +1,7 @@
 //! A task's verdict and leaderboard.
 
 mod facts;
+mod outside;
 mod second_scores;
 pub(crate) mod wording;
 
@@ -144,7 +145,7 @@ impl<'a> Judgement<'a> {
     /// The row of `evaluate/verdicts.parquet`.
     pub fn record(&self, context: &Context) -> records::Verdict {
         let facts = self.facts(context);
-        records::Verdict {
+        let verdict = records::Verdict {
             task: self.board.task.task.clone(),
             metric: facts.metric.name.into(),
             criterion: facts.criterion.map(|criterion| criterion.name.into()),
@@ -162,7 +163,9 @@ impl<'a> Judgement<'a> {
             units_needed: facts.undecided.map(|undecided| undecided.units_needed),
             permutation_p: context.permutations.and_then(Permutations::p),
             text: wording::text(&facts, context),
-        }
+            ..records::Verdict::default()
+        };
+        self.with_outside_models(verdict, context)
     }
 }
 

@@ -70,7 +70,15 @@ pub fn standing(task: &TaskResults, row: &Standing) -> String {
         _ => row.is_baseline().then_some("baseline"),
     };
     let trouble = (row.status != Status::Ok).then_some(row.status.word());
-    place.into_iter().chain(trouble).collect::<Vec<_>>().join(", ")
+    let is_saved = task.verdict.is_some_and(|verdict| verdict.saved.as_ref() == Some(&row.model));
+    let origin = (row.role == artifact::records::ModelRole::Outside).then_some("outside");
+    place
+        .into_iter()
+        .chain(origin)
+        .chain(is_saved.then_some("saved"))
+        .chain(trouble)
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 fn notes(standings: &[Standing]) -> Vec<String> {

@@ -144,6 +144,14 @@ impl Methods<'_> {
         if !settings.is_empty() {
             sentences.push(format!("It was set to {}.", listed(&settings)));
         }
+        let outside: Vec<_> =
+            models.iter().filter(|model| model.is_outside()).map(|model| &model.model).collect();
+        if !outside.is_empty() {
+            sentences.push(format!(
+                "The predictions of {} were made outside bakeoff, which checked their folds but not their training.",
+                listed(&outside)
+            ));
+        }
         let (mut tuned, mut unscored) = (Vec::new(), Vec::new());
         for task in results.each_task() {
             tuned.extend(

@@ -31,7 +31,9 @@ pub fn refit(stage: &StageRun<RefitSettings>, output: &Output) -> Result<()> {
     let mut all = Explanation::default();
     for task in &study.tasks {
         let Some(verdict) = verdicts.iter().find(|verdict| verdict.task == task.task) else { continue };
-        let Some(winner) = entries.iter().find(|entry| entry.name == verdict.best) else { continue };
+        let Some(winner) = entries.iter().find(|entry| entry.name == verdict.model_to_save()) else {
+            continue;
+        };
         let Some(winner) = &winner.for_task(task) else { continue };
         let refit = study.load(task)?;
         all.selections.extend(refit.selections(winner));
