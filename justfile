@@ -9,6 +9,8 @@
 set positional-arguments
 
 bakeoff := env("CARGO_TARGET_DIR", "target") / "release/bakeoff"
+# .ci/run sets this, so that the binary and the wheel share one build of the dependencies.
+features := "--features=" + env("BAKEOFF_FEATURES", "")
 
 # List the recipes
 default:
@@ -45,7 +47,7 @@ stage name study flags:
 
 # Build the binary
 build:
-    @cargo build --release --locked
+    @cargo build --release --locked {{ features }}
 
 # Run the tests
 test:
@@ -67,6 +69,10 @@ dist: build
     cp scripts/slurm.sh "$staging/$name/scripts"
     tar -czf "dist/$name.tar.gz" -C "$staging" "$name"
     echo "dist/$name.tar.gz"
+
+# Make dist/bakeoff-VERSION-cp311-abi3-PLATFORM.whl, which installs with no Rust; it needs `pip install maturin`
+wheel:
+    maturin build --release --locked --out dist
 
 # Measure the audit's misses and false alarms; BAKEOFF_DATA may name a folder of public tables
 audit-rates *args: build

@@ -90,7 +90,9 @@ def tied_models(study: Study, errors: pd.DataFrame) -> list[str]:
     equals = [model for model in models if deficit[model] < two_sided]
 
     def critical(model: str) -> float:
-        return max(two_sided, study.critical_value(errors, [study.contrast(other, model) for other in equals]))
+        return max(
+            two_sided, study.critical_value(errors, [study.contrast(other, model) for other in equals])
+        )
 
     return [model for model in models if deficit[model] <= critical(model)]
 
