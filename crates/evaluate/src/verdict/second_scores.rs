@@ -34,8 +34,11 @@ impl Judgement<'_> {
         let scorers = set.scorers();
         let mut contestants = enter(&selection, set, &scorers);
         if alternative.question == Question::NewLevels {
+            // An outside winner may have no predictions on these splits, and the doubt must still be answered.
+            let is_in_set = |name: &&str| (0..set.models.len()).any(|model| set.name(model) == *name);
+            let scored = self.order().map(|model| self.board.name(model)).find(is_in_set)?;
             for (model, contestant) in contestants.iter_mut().enumerate() {
-                contestant.take_if(|_| set.name(model) != winner);
+                contestant.take_if(|_| set.name(model) != scored);
             }
         }
         let board = Scoreboard::of_rows(set, &scorers, &metrics);
