@@ -35,7 +35,7 @@ def test_python_and_the_command_give_identical_results(binary, tmp_path):
     path = TABLES / "wdbc.csv"
     arguments = [binary, "compare", path, "--target", "diagnosis", "--seed", "7", "--out", tmp_path, "--json"]
     printed = json.loads(subprocess.check_output(arguments))
-    frame = pd.read_csv(path, float_precision="round_trip")
+    frame = pd.read_csv(path)
     run, opened = bakeoff.compare({"wdbc": frame}, target="diagnosis", seed=7), bakeoff.open(tmp_path)
     assert [vars(run.verdict)] == printed["verdicts"]
     order = ["scheme", "variant", "model", "repeat", "row"]

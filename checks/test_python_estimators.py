@@ -69,7 +69,7 @@ def test_an_estimator_scores_as_in_scikit_learn_and_predicts_when_it_wins(tmp_pa
     assert {file.suffix for file in tmp_path.glob("[!pr]*/**/*") if file.is_file()} == {".parquet"}
 
 
-class Numbered(LogisticRegression):
+class Numbered(RidgeClassifier):
     """Takes only the labels 0, 1, …, as XGBoost does."""
 
     def fit(self, X, y):
@@ -88,7 +88,6 @@ class Islands:
         return self.usual[X.island].to_numpy()
 
 
-@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 def test_awkward_estimators_run_or_say_why_not():
     frame = pd.read_csv(TABLES / "penguins.csv").sample(frac=1, random_state=1)
     estimators = {
@@ -127,13 +126,6 @@ def test_the_classifier_works_in_pipelines_and_searches():
     assert (pickle.loads(pickle.dumps(search)).predict_proba(x) == search.predict_proba(x)).all()
 
 
-EXPECTED_FAILURES = {}
-
-
-@parametrize_with_checks(
-    [bakeoff.Classifier(["logistic", "tree-coarse"], repeats=1)],
-    expected_failed_checks=lambda _: EXPECTED_FAILURES,
-    xfail_strict=True,
-)
+@parametrize_with_checks([bakeoff.Classifier(["logistic", "tree-coarse"], repeats=1)])
 def test_scikit_learns_estimator_checks(estimator, check):
     check(estimator)

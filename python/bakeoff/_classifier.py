@@ -102,7 +102,12 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """A data frame keeps its columns' types, and anything else is read as numbers."""
         is_frame = hasattr(X, "__arrow_c_stream__") and hasattr(X, "columns")
         checked = validate_data(
-            self, X, reset=reset, skip_check_array=is_frame, ensure_all_finite="allow-nan"
+            self,
+            X,
+            reset=reset,
+            skip_check_array=is_frame,
+            ensure_all_finite="allow-nan",
+            ensure_min_samples=2 if reset else 1,
         )
         table = to_arrow(checked)
         if reset:

@@ -33,10 +33,19 @@ def to_arrow(table: object) -> pa.Table:
     if isinstance(table, pd.DataFrame):
         return from_pandas(table)
     if hasattr(table, "__arrow_c_stream__"):
-        return pa.table(table)
+        return without_views_in_dictionaries(pa.table(table))
     raise TypeError(
         f"a table is a path, a NumPy array, or a pandas, polars or Arrow table, not {type(table).__name__}"
     )
+
+
+def without_views_in_dictionaries(table: pa.Table) -> pa.Table:
+    """polars keeps a category's levels as string views, which pyarrow cannot write to Parquet."""
+    for index, field in enumerate(table.schema):
+        if pa.types.is_dictionary(field.type) and pa.types.is_string_view(field.type.value_type):
+            plain = pa.dictionary(pa.int32(), pa.large_string())
+            table = table.set_column(index, field.name, table.column(index).cast(plain))
+    return table
 
 
 def from_pandas(frame: pd.DataFrame) -> pa.Table:

@@ -50,7 +50,10 @@ pub fn read(bytes: &Bytes) -> Result<RawTable> {
 
 /// Reads the footer. Spark's old INT96 timestamps are asked for in microseconds: nanoseconds end in 2262.
 fn load_metadata(bytes: &Bytes) -> Result<ArrowReaderMetadata, ParquetError> {
-    let metadata = ArrowReaderMetadata::load(bytes, ArrowReaderOptions::new())?;
+    // R's nanoparquet writes an Arrow schema that this reader refuses. Parquet's own schema is enough.
+    let metadata = ArrowReaderMetadata::load(bytes, ArrowReaderOptions::new()).or_else(|_| {
+        ArrowReaderMetadata::load(bytes, ArrowReaderOptions::new().with_skip_arrow_metadata(true))
+    })?;
     let roots = metadata.parquet_schema().root_schema().get_fields();
     let is_int96 =
         |index: usize| roots[index].is_primitive() && roots[index].get_physical_type() == Type::INT96;
