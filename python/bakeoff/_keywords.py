@@ -140,7 +140,7 @@ def spelled(value: object) -> str:
     if isinstance(value, bool | np.bool_):
         return str(value).lower()
     if isinstance(value, timedelta):
-        return f"{value.total_seconds():g}s"
+        return f"{value // timedelta(milliseconds=1)}ms"
     return os.fsdecode(value) if isinstance(value, os.PathLike) else str(value)
 
 

@@ -4,7 +4,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use bakeoff::records::{ColumnRole, ModelFile, Task, table_path};
+use bakeoff::records::{ColumnKind, ColumnRole, ModelFile, Task, table_path};
 use bakeoff::{Bakeoff, Difference, Digest, Error, Request, Resources, Result, Run};
 use clap::{Arg, CommandFactory, Parser};
 use serde_json::{Value, json};
@@ -92,11 +92,12 @@ fn digest(run: &Run) -> Result<Value> {
     )
 }
 
-/// Each task's classes and predictors, and the paths of its files within the run folder.
+/// Each task's classes, its predictors apart from free text, and the paths of its files within the run folder.
 fn tasks(run: &Run) -> Result<Value> {
     let roles: Vec<ColumnRole> = run.read()?;
     let describe = |task: &Task| {
         let predictors = roles.iter().filter(|role| role.task == task.task && role.is_predictor());
+        let predictors = predictors.filter(|role| role.kind != ColumnKind::Text);
         let source = run.pipeline.table.iter().find(|source| source.name() == task.task);
         let copy = source.and_then(|source| Some(format!("input/{}", source.path.file_name()?.display())));
         json!({

@@ -113,7 +113,7 @@ impl<'a> NewRows<'a> {
         Ok(Table { columns: carried.chain(results).collect() })
     }
 
-    /// Returns the predictors as a features file has them. A level that the training rows lack is missing.
+    /// Returns the predictors, free text apart, as a features file has them. An unseen level is missing.
     pub fn predictors(&self) -> Table {
         let column = |(predictor, values): (&Predictor, &Vec<f64>)| {
             let Seen::Levels(levels) = &predictor.seen else {
@@ -124,7 +124,10 @@ impl<'a> NewRows<'a> {
             let name = |&code: &f64| names.get(&(code as u32)).copied().filter(|_| !code.is_nan());
             Column::new(&predictor.name, Values::text(values.iter().map(name)))
         };
-        Table { columns: self.model.predictors.iter().zip(&self.values).map(column).collect() }
+        let predictors = self.model.predictors.iter().zip(&self.values);
+        Table {
+            columns: predictors.filter(|(predictor, _)| predictor.seen != Seen::Text).map(column).collect(),
+        }
     }
 
     /// Describes how a row is unlike the training rows, if it is.

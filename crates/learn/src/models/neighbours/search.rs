@@ -79,6 +79,7 @@ impl NeighbourSearch<'_> {
             neighbours: Vec::new(),
         };
         panels.with_min_len(4).for_each_init(new_buffers, |buffers, (queries, outputs)| {
+            progress::checkpoint();
             if let Some(shortlists) = &mut buffers.shortlists {
                 shortlists.search(queries);
             }

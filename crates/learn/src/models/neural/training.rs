@@ -75,6 +75,7 @@ impl NetworkTrainer<'_> {
         let mut adam = Adam::new(parameters.len(), settings.learning_rate);
         let (mut best_loss, mut stalled_epochs, mut unconverged) = (f64::INFINITY, 0, None);
         for _ in 0..settings.max_iterations {
+            progress::checkpoint();
             order.shuffle(&mut rng);
             let loss = self.epoch(&order, &mut graph, &mut adam, &mut parameters);
             if settings.patience > 0 {

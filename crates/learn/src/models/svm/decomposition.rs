@@ -26,6 +26,7 @@ impl Dual<'_> {
         let mut row_cache = None;
         let mut working_set = Vec::new();
         loop {
+            progress::checkpoint();
             let extremes = self.extremes();
             let gap = extremes.gap();
             if gap < tolerance || !gap.is_finite() || budget.steps == 0 {

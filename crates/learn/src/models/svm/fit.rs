@@ -51,6 +51,7 @@ impl Classifier for SvmFit {
             .par_chunks_mut(LANES * self.classes)
             .zip(x.values().par_chunks(LANES * x.columns()));
         panels.for_each_init(Vec::new, |buffer, (scores, rows)| {
+            progress::checkpoint();
             let margins = self.margins(&matrix, rows, buffer);
             for (scores, margins) in scores.chunks_mut(self.classes).zip(margins.iter_rows()) {
                 multiclass::vote(&problems, margins, scores);

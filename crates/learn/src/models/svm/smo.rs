@@ -43,6 +43,7 @@ pub(super) fn run(
         #[inline(always)]
         || {
             while steps < max_steps {
+                progress::checkpoint();
                 let start = smo.gradient.clone();
                 let taken =
                     smo.take_steps(dual, cache, tolerance, STEPS_PER_EXTRAPOLATION.min(max_steps - steps));

@@ -70,6 +70,7 @@ impl Solver {
         let hessian_interval = objective.gradients_per_hessian();
         let mut iteration = 0;
         let unconverged = loop {
+            progress::checkpoint();
             if search.gradient_norm() <= TOLERANCE * search.value().max(TOLERANCE) {
                 break None;
             }

@@ -28,6 +28,7 @@ pub(super) fn adaboost_m1(boost: &Boost, train: &TrainingSet) -> Vec<BoostRound>
     let mut weights = initial_weights(train);
     let mut rounds = Vec::new();
     while rounds.len() < boost.trees {
+        progress::checkpoint();
         let mut tree =
             grower.grow(Examples::weighted(ranks, weights.clone()), Some(boost.max_splits), train.seed);
         for shares in tree.scores.iter_rows_mut() {
@@ -56,6 +57,7 @@ pub(super) fn adaboost_m2(boost: &Boost, train: &TrainingSet) -> Vec<BoostRound>
     });
     let mut rounds = Vec::new();
     while rounds.len() < boost.trees {
+        progress::checkpoint();
         let tree =
             grower.grow(Examples::weighted(ranks, weights.clone()), Some(boost.max_splits), train.seed);
         let leaves = tree.training_leaves(ranks);
