@@ -40,7 +40,7 @@ fn the_saved_ensemble_is_the_one_that_the_external_table_scored() {
     scratch.run("compare a.csv --target y --test b.csv --models ensemble --repeats 1");
     let weights: Vec<f64> =
         scratch.read::<SavedMember>("runs/a").iter().map(|member| member.weight).collect();
-    assert!(weights.len() >= 3 && (weights.iter().sum::<f64>() - 1.0).abs() < 1e-9);
+    assert!(weights.len() >= 2 && (weights.iter().sum::<f64>() - 1.0).abs() < 1e-9);
 
     scratch.run("predict runs/a b.csv --out p.csv");
     let rows = risks(&scratch, "p.csv").into_iter().zip(column(&scratch, "b.csv", "y"));

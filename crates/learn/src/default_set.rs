@@ -2,7 +2,6 @@
 
 use crate::compose::{LearnerModel, Member};
 use crate::models::linear::Logistic;
-use crate::models::neural::Network;
 use crate::models::svm::Svm;
 use crate::models::trees::SymmetricBoosting;
 use crate::preprocess::Preprocess;
@@ -23,9 +22,12 @@ pub const ENSEMBLE_FACTS: FamilyFacts = FamilyFacts {
 /// The ensemble is harder to explain than any preset.
 pub const ENSEMBLE_COMPLEXITY: usize = 90;
 
-/// Trees and networks gain little from thousands of weak columns, and are slow on them. In a table with more columns than this
-/// and than rows, they get this many: the best by ANOVA on the training rows.
+/// Only linear models gain from thousands of weak columns. In a table with more columns than this and than rows, the
+/// others get this many: the best by ANOVA on the training rows.
 const WIDE_COLUMNS: usize = 500;
+
+/// Above this many rows, boosting takes half as many steps of twice the size.
+const TALL_ROWS: usize = 100_000;
 
 /// A preset as the default set uses it.
 #[derive(Debug)]
@@ -75,19 +77,10 @@ impl DefaultModel {
     /// The model as it is fitted on a table of this shape.
     pub fn member(&self, preprocess: &Preprocess, shape: Shape) -> Member {
         let mut settings = catalogue::preset(self.name).expect("the default set names presets").settings;
-        if let LearnerSettings::Network(network) = &mut settings {
-            scale_to_rows(network, shape.rows);
-        }
+        scale_to_rows(&mut settings, shape.rows);
         let mut preprocess = preprocess.clone();
-        let is_slow_when_wide = matches!(
-            settings,
-            LearnerSettings::Network(_)
-                | LearnerSettings::Tree(_)
-                | LearnerSettings::ExtraTrees(_)
-                | LearnerSettings::SymmetricBoosting(_)
-                | LearnerSettings::GradientBoosting(_)
-        );
-        if is_slow_when_wide && shape.columns > shape.rows.max(WIDE_COLUMNS) && preprocess.pca.is_none() {
+        let is_linear = matches!(settings, LearnerSettings::Logistic(_) | LearnerSettings::Discriminant(_));
+        if !is_linear && shape.columns > shape.rows.max(WIDE_COLUMNS) && preprocess.pca.is_none() {
             preprocess.top.get_or_insert(WIDE_COLUMNS);
         }
         let path = if self.chooses.is_some() { path(&settings) } else { Vec::new() };
@@ -95,11 +88,20 @@ impl DefaultModel {
     }
 }
 
-/// More rows need less weight decay and fewer epochs, and allow larger batches.
-fn scale_to_rows(network: &mut Network, rows: usize) {
-    network.lambda = network.lambda.min(2.0 / rows as f64);
-    network.max_iterations = (2_000_000 / rows.max(1)).clamp(6, network.max_iterations);
-    network.batch_size = (rows / 50).clamp(network.batch_size, 512);
+/// More rows need less caution, and allow larger steps.
+fn scale_to_rows(settings: &mut LearnerSettings, rows: usize) {
+    match settings {
+        LearnerSettings::Network(network) => {
+            network.lambda = network.lambda.min(2.0 / rows as f64);
+            network.max_iterations = (2_000_000 / rows.max(1)).clamp(6, network.max_iterations);
+            network.batch_size = (rows / 50).clamp(network.batch_size, 512);
+        }
+        LearnerSettings::GradientBoosting(booster) if rows > TALL_ROWS => {
+            booster.learning_rate *= 2.0;
+            booster.rounds /= 2;
+        }
+        _ => {}
+    }
 }
 
 /// The settings to choose among, from the most cautious to the most flexible.

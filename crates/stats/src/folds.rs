@@ -31,9 +31,9 @@ pub fn default_repeats(rows: usize) -> usize {
 }
 
 /// The same for models that cross-validate within every fold. They cost several fits each, and an ensemble's score
-/// depends less on the draw.
-pub fn default_nested_repeats(rows: usize) -> usize {
-    (1400 / rows.max(1)).clamp(1, 5)
+/// depends less on the draw. A wide table's cost lies in its cells.
+pub fn default_nested_repeats(rows: usize, columns: usize) -> usize {
+    (1400 / rows.max(1)).min(3_000_000 / (rows * columns).max(1)).clamp(1, 5)
 }
 
 /// Folds that take each class's rows in the order of the table: without groups, exactly those of

@@ -67,7 +67,7 @@ impl<'a> Planner<'a> {
         self.kept += finished.len();
         let mut jobs = Vec::new();
         // Parts are drawn up before the finished fits are taken out, so that all shards agree on them.
-        for mut drafts in pack(drafts, task.classes.len()) {
+        for mut drafts in pack(drafts, task.classes.len(), self.run.options.deadline.is_some()) {
             let is_mine = self.run.options.shard.is_none_or(|shard| shard.owns(self.parts));
             self.parts += 1;
             drafts
@@ -298,12 +298,15 @@ fn grouped<'a, T>(items: impl IntoIterator<Item = &'a T>, alike: impl Fn(&T, &T)
 }
 
 /// Consecutive jobs share a part until it is full. Estimates decide, never the clock, so the same
-/// pipeline always writes the same files.
-fn pack(drafts: Vec<Draft>, classes: usize) -> Vec<Vec<Draft>> {
-    let mut parts = vec![Vec::new()];
+/// pipeline always writes the same files. Only whole parts are kept for a later command, so under a time limit they go
+/// `by_model`.
+fn pack(drafts: Vec<Draft>, classes: usize, by_model: bool) -> Vec<Vec<Draft>> {
+    let mut parts: Vec<Vec<Draft>> = vec![Vec::new()];
     let (mut seconds, mut scores) = (0.0, 0);
     for draft in drafts {
-        if seconds >= PART_SECONDS || scores >= PART_SCORES {
+        let previous = parts.last().and_then(|part| part.last());
+        let starts_a_model = previous.is_some_and(|previous| previous.fits[0].0.name != draft.fits[0].0.name);
+        if seconds >= PART_SECONDS || scores >= PART_SCORES || by_model && starts_a_model {
             parts.push(Vec::new());
             (seconds, scores) = (0.0, 0);
         }

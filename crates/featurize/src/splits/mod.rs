@@ -118,12 +118,11 @@ impl Splitter {
             order: audited.order.column.clone(),
             method,
             repeats: if varies {
-                let usual = if stage.has_inner_folds {
-                    folds::default_nested_repeats
-                } else {
-                    folds::default_repeats
-                };
-                settings.repeats.unwrap_or(usual(labels.codes.len()))
+                let rows = labels.codes.len();
+                settings.repeats.unwrap_or_else(|| match stage.has_inner_folds {
+                    true => folds::default_nested_repeats(rows, audited.roles.predictors().count()),
+                    false => folds::default_repeats(rows),
+                })
             } else {
                 1
             },

@@ -19,13 +19,15 @@ pub(super) const WIDE: usize = 2000;
 const MIN_COLUMNS: usize = 10;
 /// The held-out rows of all folds are used, up to this many.
 const MAX_ROWS: usize = 4000;
+/// Many columns get fewer rows, so that no more than this many are predicted in all.
+const MAX_PREDICTIONS: usize = 80_000;
 /// With more folds than this, as with one for each subject, the first are enough.
 const MAX_FOLDS: usize = 20;
 /// Fewer rows than this are shuffled several times, up to [`MAX_SHUFFLES`].
 const PREDICTIONS_PER_COLUMN: usize = 1200;
 const MAX_SHUFFLES: usize = 5;
 /// The cells that are predicted at once, unless one shuffle has more.
-const MAX_CELLS: usize = 1 << 21;
+const MAX_CELLS: usize = 1 << 19;
 /// The level of the intervals.
 const ALPHA: f64 = 0.05;
 
@@ -49,7 +51,8 @@ impl Refit<'_> {
     }
 
     fn measure(&self, winner: &Entry, verdict: &Verdict) -> learn::Result<Vec<Importance>> {
-        let (columns, held_out) = (self.candidates()?, HeldOut::new(self, &winner.model)?);
+        let columns = self.candidates()?;
+        let held_out = HeldOut::new(self, &winner.model, MAX_ROWS.min(MAX_PREDICTIONS / columns.len()))?;
         let (design, rows) = (&held_out.design, held_out.design.len());
         let whole = held_out.predict(&[None])?.remove(0);
         // The criterion that chose the winner tells small differences apart best.
@@ -140,16 +143,16 @@ struct HeldOut {
 
 impl HeldOut {
     /// Makes the fits of the first repeat again.
-    fn new(refit: &Refit, model: &Model) -> learn::Result<Self> {
+    fn new(refit: &Refit, model: &Model, max_rows: usize) -> learn::Result<Self> {
         let Dataset { features, labels, classes, positive, resampling } = &refit.data.dataset;
         let mut rng = refit.seed.child("held out").rng();
         let (mut rows, mut folds, mut splits): (Vec<u32>, Vec<Fold>, Vec<&Split>) = Default::default();
         for &split in refit.splits.iter().filter(|split| split.repeat == 0).take(MAX_FOLDS) {
             let start = rows.len();
-            if start == MAX_ROWS {
+            if start == max_rows {
                 break;
             }
-            rows.extend(split.test.sample(&mut rng, MAX_ROWS - start));
+            rows.extend(split.test.sample(&mut rng, max_rows - start));
             let (train, mut priors) = (refit.training_rows(split), vec![0.0; classes.len()]);
             train.iter().for_each(|&row| priors[labels[row as usize] as usize] += 1.0 / train.len() as f64);
             folds.push(Fold { repeat: 0, range: start..rows.len(), priors });

@@ -6,7 +6,8 @@ use crate::compose::calibration::sum_of_logarithms;
 
 /// How many members are picked, so a weight is a multiple of one over this.
 const PICKS: usize = 20;
-/// The best few members are picked first, which keeps a small table's luck from choosing alone.
+/// The best few members are picked first, which keeps a small table's luck from choosing alone. They must be
+/// within 1/√rows of the best one's log loss.
 const FIRST_PICKS: usize = 3;
 
 /// Returns a weight for each member, given their out-of-fold probabilities. Each pick is the member whose addition
@@ -21,6 +22,8 @@ pub(super) fn greedy_weights(members: &[&Matrix], truth: &[u32]) -> Vec<f64> {
     let alone: Vec<f64> = likelihoods.iter().map(|member| sum_of_logarithms(member)).collect();
     let mut best_first: Vec<usize> = (0..members.len()).collect();
     best_first.sort_by(|&a, &b| alone[b].total_cmp(&alone[a]));
+    let least_likelihood = alone[best_first[0]] - (truth.len() as f64).sqrt();
+    best_first.retain(|&member| alone[member] >= least_likelihood);
     best_first.truncate(FIRST_PICKS);
 
     let (mut weights, mut totals) = (vec![0.0; members.len()], vec![0.0; truth.len()]);
