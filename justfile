@@ -78,6 +78,6 @@ wheel:
 audit-rates *args: build
     BAKEOFF={{ quote(absolute_path(bakeoff)) }} python3 scripts/audit_rates.py "$@"
 
-# Measure the verdict's error rates on simulated tables; docs/verdict.md explains the cases
+# Measure the verdict's error rates on simulated tables; docs/calibration.md explains the cases
 calibration *args:
     cargo run --release --locked --package bakeoff-calibration -- "$@"

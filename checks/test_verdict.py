@@ -1,5 +1,8 @@
 """The verdict and the scores, through the binary, on public and synthetic tables."""
 
+import runpy
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -20,7 +23,7 @@ def compare(bakeoff, tmp_path):
         if isinstance(table, pd.DataFrame):
             table.to_csv(tmp_path / "synthetic.csv", index=False)
             table = tmp_path / "synthetic.csv"
-        bakeoff("compare", table, "--target", target, "--out", tmp_path / "run", *flags)
+        bakeoff("compare", table, "--target", target, "--out", tmp_path / "run", "--force", *flags)
         return tmp_path / "run", read(tmp_path / "run", "verdicts").iloc[0]
 
     return run
@@ -51,7 +54,8 @@ def test_the_scores_follow_from_the_stored_predictions(compare, data):
     scores = read(run, "scores").set_index(["metric", "model"])
     assert dict(scores.value["accuracy"]) == pytest.approx(dict(accuracy))
     assert (verdict.best, verdict.chance) == (accuracy.idxmax(), pytest.approx(accuracy["majority"]))
-    assert verdict.beats_chance and verdict.low < verdict.estimate <= accuracy.max() + 1e-12 < verdict.high
+    assert verdict.beats_chance and verdict.low < verdict.estimate < verdict.high
+    assert verdict.estimate == pytest.approx(accuracy.max() - verdict.optimism + verdict.size_gain)
 
     defined = scores.dropna(subset="value")
     assert ((defined.low <= defined.value) & (defined.value <= defined.high)).all()
@@ -78,13 +82,33 @@ def test_a_mistyped_metric_is_refused_before_any_work(bakeoff, data, tmp_path):
     assert not (run / "train").exists()
 
 
-def test_a_rare_class_that_accuracy_hides_points_to_another_metric(compare):
+def test_a_rare_class_is_judged_by_auc_and_accuracy_points_there(compare):
     rng = np.random.default_rng(1)
     ill = rng.random(3000) < 0.05
-    _, verdict = compare(
-        pd.DataFrame({"marker": rng.normal(0.8 * ill), "ill": ill}), "ill", "--models", QUICK
-    )
-    assert not verdict.beats_chance and "--metric" in verdict.text
+    table = pd.DataFrame({"marker": rng.normal(0.8 * ill), "ill": ill})
+    _, verdict = compare(table, "ill", "--models", QUICK)
+    assert verdict.beats_chance and verdict.metric == "auc"
+    _, verdict = compare(table, "ill", "--models", QUICK, "--metric", "accuracy")
+    assert not verdict.beats_chance and "--metric auc" in verdict.text
+
+
+@pytest.mark.parametrize(
+    ("name", "target"),
+    [("watch", "exercise"), ("cogload", "state"), ("gusto_regions", "day30"), ("gusto_west", "day30")],
+)
+def test_real_studies_beat_chance_with_no_flag(compare, data, name, target):
+    _, verdict = compare(data / f"studies/{name}.csv", target)
+    assert verdict.beats_chance and verdict.low > verdict.chance
+
+
+@pytest.mark.parametrize(("table", "target"), [("tables/wdbc", "diagnosis"), ("studies/watch", "exercise")])
+def test_an_independent_script_gets_the_same_verdict(compare, data, table, target):
+    run, _ = compare(data / f"{table}.csv", target, "--models", f"{QUICK},bayes-gaussian", "--repeats", 5)
+    script = runpy.run_path(str(Path(__file__).parents[1] / "scripts/check_verdict.py"))
+    ours, theirs = script["stored"](run), script["recompute"](run)
+    assert (ours.best, ours.tied, ours.beats_chance) == (theirs.best, theirs.tied, theirs.beats_chance)
+    figures = [theirs.estimate, theirs.low, theirs.high]
+    assert [ours.estimate, ours.low, ours.high] == pytest.approx(figures, abs=0.002)
 
 
 def test_the_external_table_is_scored_and_named(compare, data):

@@ -1,6 +1,5 @@
 """The 25 classic models beside their peers: the whole process, each stage, each family, and threads."""
 
-import math
 import time
 from argparse import Namespace
 from pathlib import Path
@@ -9,7 +8,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import peer
-from shapes import generated
 from timing import BAKEOFF, CORES, Tables, figure, measure, process
 
 # Families and threads are compared on tables with more rows than this, and on very wide ones.
@@ -32,17 +30,15 @@ def battery(name: str, command: list[object], folder: Path, options: Namespace) 
         "Rows": f"{sum(rows for rows, _ in shapes):,}",
         "bakeoff, s": figure(ours.wall),
         "Peer, s": over + figure(wall),
-        "Ratio": over + figure(wall / ours.wall),
+        "Times as fast": over + figure(wall / ours.wall),
         "Same predictions": agreement(run, tasks, theirs),
         "Peak MiB": figure(ours.peak_mib),
     }
     tables = {"The classic models": [whole]}
-    if max(shapes[0]) > LARGE:
+    if options.details and max(shapes[0]) > LARGE:
         stages = {stage: f"{seconds:.2f}" for stage, seconds in ours.stages.items()}
-        tables["Families: our seconds, and the ratio"] = [
-            {"Table": name} | families(run, tasks, theirs, options)
-        ]
-        tables["Stages, in seconds"] = [{"Table": name} | stages | machine(command, run)]
+        tables["Families"] = [{"Table": name} | families(run, tasks, theirs, options)]
+        tables["Stages and threads"] = [{"Table": name} | stages | machine(command, run)]
     return tables
 
 
@@ -108,28 +104,3 @@ def machine(command: list[object], run: Path) -> dict[str, str]:
         worst = ratios.drop("whole").idxmax()
         cells |= {"AVX2": f"{ratios.whole:.2f}×", "AVX2, worst family": f"`{worst}` {ratios[worst]:.2f}×"}
     return cells
-
-
-def tall(folder: Path) -> Tables:
-    """The default models on a million rows, and on a tenth of them. No peer would finish."""
-    columns = []
-    for rows in (100_000, 1_000_000):
-        table, run = generated("tall", folder, slice(rows)), folder / f"run-{rows}"
-        ours = process("compare", table, "--target", "y", "--out", run, "--force")
-        by_family = our_seconds(run).groupby("family").sum()
-        columns.append(
-            {"The whole process, s": ours.wall, "Peak memory, MiB": ours.peak_mib}
-            | {f"{stage}, s": seconds for stage, seconds in ours.stages.items()}
-            | {f"`{family}`, s of one core": seconds for family, seconds in by_family.items()}
-        )
-    tenth, whole = columns
-    rows_of_table = [
-        {
-            "Default `compare`": what,
-            "100,000 rows": figure(tenth[what]),
-            "1,000,000 rows": figure(whole[what]),
-            "Ratio": figure(whole[what] / tenth[what] if tenth[what] else math.nan),
-        }
-        for what in whole
-    ]
-    return {"A tall table": rows_of_table}

@@ -17,7 +17,7 @@ from timing import BAKEOFF, CORES, Measured, Tables, figure, measure, process, t
 def against(work: str, ours: Measured, rival: str = "", theirs: float | None = None) -> Tables:
     row = {"Work": work, "bakeoff, s": figure(ours.wall), "Peak MiB": figure(ours.peak_mib), "Peer": rival}
     if theirs is not None:
-        row |= {"Peer, s": figure(theirs), "Ratio": figure(theirs / ours.wall)}
+        row |= {"Peer, s": figure(theirs), "Times as fast": figure(theirs / ours.wall)}
     return {"Other work": [row]}
 
 
@@ -32,6 +32,10 @@ def commands(folder: Path) -> Tables:
         *(search(documents, folder) for documents in (1000, 100_000)),
     ]
     return {"Other work": [row for tables in results for row in tables["Other work"]]}
+
+
+def large_import(folder: Path) -> Tables:
+    return import_table(generated("tall", folder), 1_000_000, folder)
 
 
 def import_table(table: Path, rows: int, folder: Path) -> Tables:

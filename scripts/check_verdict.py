@@ -17,6 +17,7 @@ from scipy import stats
 ALPHA = 0.05
 BASELINE = "majority"
 DRAWS = 200_000
+CAUTION_WITHOUT_SIGNAL = 1.25
 
 
 @dataclass
@@ -94,7 +95,9 @@ def tied_models(study: Study, errors: pd.DataFrame) -> list[str]:
             two_sided, study.critical_value(errors, [study.contrast(other, model) for other in equals])
         )
 
-    return [model for model in models if deficit[model] <= critical(model)]
+    has_signal = any(beats_baseline(study, errors, model) for model in models if model != BASELINE)
+    caution = 1 if has_signal else CAUTION_WITHOUT_SIGNAL
+    return [model for model in models if deficit[model] <= caution * critical(model)]
 
 
 def beats_baseline(study: Study, errors: pd.DataFrame, best: str) -> bool:

@@ -29,6 +29,18 @@ impl Figure {
         let values: Vec<f64> = values.collect();
         Self { text: format!("{:.1}", 100.0 * values.iter().sum::<f64>() / values.len() as f64), holds: true }
     }
+
+    pub fn not_applicable() -> Self {
+        Self { text: "–".into(), holds: true }
+    }
+}
+
+/// Whether the mean of some values is below 0 by more than simulation error.
+pub fn is_clearly_negative(values: impl Iterator<Item = f64>) -> bool {
+    let values: Vec<f64> = values.collect();
+    let (count, mean) = (values.len() as f64, values.iter().sum::<f64>() / values.len() as f64);
+    let variance = values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / (count - 1.0);
+    mean < -SIMULATION_ERRORS * (variance / count).sqrt()
 }
 
 fn share_of(happens: impl Iterator<Item = bool>) -> (f64, f64) {

@@ -14,7 +14,7 @@ use bakeoff::{Bakeoff, Resources, Result};
 use clap::{Parser, ValueEnum};
 use seed::Seed;
 
-use crate::figure::Figure;
+use crate::figure::{Figure, is_clearly_negative};
 use crate::series::Series;
 use crate::trials::{Outcome, Trial};
 use crate::world::{Case, Structure, World};
@@ -86,8 +86,13 @@ const COVERS_SERIES: Measure =
     ("covers", |all| Figure::at_least(SERIES_COVERAGE, all.iter().map(|one| one.covers)));
 const BIAS: Measure = ("bias", |all| Figure::mean(all.iter().map(|one| one.bias)));
 const WIDTH: Measure = ("width", |all| Figure::mean(all.iter().map(|one| one.width)));
-const EQUAL_LEFT_OUT: Measure =
-    ("left out", |all| Figure::at_most(ALPHA, all.iter().map(|one| one.leaves_out_twin)));
+const EQUAL_LEFT_OUT: Measure = ("left out", |all| {
+    // The promise is about the best models. Where guessing is better than these, they should be left out.
+    match is_clearly_negative(all.iter().map(|one| one.lead_over_guessing)) {
+        true => Figure::not_applicable(),
+        false => Figure::at_most(ALPHA, all.iter().map(|one| one.leaves_out_twin)),
+    }
+});
 const WORSE_LEFT_OUT: Measure =
     ("left out", |all| Figure::at_least(0.8, all.iter().map(|one| one.leaves_out_twin)));
 

@@ -2,7 +2,7 @@
 
 use bakeoff::frame::Table;
 use bakeoff::pipeline::{Stage, Train};
-use bakeoff::records::{SchemeScore, Verdict};
+use bakeoff::records::{SchemeScore, Standing, Verdict};
 use bakeoff::{Bakeoff, Data, Error, Request, Result};
 use rand::RngExt;
 use seed::Seed;
@@ -26,6 +26,8 @@ pub struct Outcome {
     pub width: f64,
     /// Whether the watched one of the equally good models is left out of `tied`.
     pub leaves_out_twin: bool,
+    /// How far the other models are ahead of the baseline, on average.
+    pub lead_over_guessing: f64,
 }
 
 /// How tables are made, and which models are compared on them.
@@ -86,7 +88,7 @@ impl Trial {
             request.pipeline.evaluate.metric.clone_from(metric);
             request.folder = Some(scratch.path().into());
             let run = bakeoff.run(request, &[Stage::Evaluate])?;
-            Ok(outcome(&run.read::<Verdict>()?[0], &run.read()?))
+            Ok(outcome(&run.read::<Verdict>()?[0], &run.read()?, &run.read()?))
         };
         metrics.iter().map(judge).collect()
     }
@@ -103,7 +105,12 @@ impl Trial {
     }
 }
 
-fn outcome(verdict: &Verdict, external: &[SchemeScore]) -> Outcome {
+fn outcome(verdict: &Verdict, external: &[SchemeScore], leaderboard: &[Standing]) -> Outcome {
+    let mean_gap = |of_baseline: bool| {
+        let rows = leaderboard.iter().filter(|row| row.is_baseline() == of_baseline);
+        let gaps: Vec<f64> = rows.filter_map(|row| row.gap).collect();
+        gaps.iter().sum::<f64>() / gaps.len() as f64
+    };
     let truth = external.iter().find(|score| score.model == verdict.best && score.metric == verdict.metric);
     let [truth, estimate, low, high] =
         [truth.and_then(|score| score.value), verdict.estimate, verdict.low, verdict.high]
@@ -114,5 +121,6 @@ fn outcome(verdict: &Verdict, external: &[SchemeScore]) -> Outcome {
         bias: estimate - truth,
         width: high - low,
         leaves_out_twin: !verdict.tied.iter().any(|model| model == WATCHED_TWIN),
+        lead_over_guessing: mean_gap(true) - mean_gap(false),
     }
 }

@@ -20,6 +20,11 @@ use crate::metrics::{Confidence, Metric, Units};
 /// The normal quantile for a power of 80%.
 const POWER_QUANTILE: f64 = 0.8416;
 
+/// What critical values are multiplied by where no model beats chance. On noise a stable model scores worst when its
+/// fits happen to be near zero, which is also when its variance looks smallest. Without this, one of two equal linear
+/// models is left out 7% of the time under AUC.
+const CAUTION_WITHOUT_SIGNAL: f64 = 1.25;
+
 /// A comparison of models on one set of units.
 #[derive(Clone, Copy)]
 pub struct Selection<'a> {
@@ -98,8 +103,9 @@ impl Selection<'_> {
             };
         };
         let differences = Differences::new(self, contestants, df);
-        let standings = compare_with_the_best(&differences);
         let beats_chance = self.beat_chance(&differences, contestants, baseline);
+        let caution = if beats_chance.contains(&true) { 1.0 } else { CAUTION_WITHOUT_SIGNAL };
+        let standings = compare_with_the_best(&differences, caution);
 
         // The winner is the first in order that could be the best and, if any such model does, beats guessing.
         let could_be_best = |model: usize| standings[model].beaten_by.is_none();
@@ -188,7 +194,7 @@ struct Standing {
 /// Tests each model against the others, one-sidedly. A model is beaten if another leads it by more than the luckiest
 /// of its equals would. A model that is itself clearly behind is no equal of the best, so it does not count among
 /// those. No critical value is below that of a two-sided test, so that a gap's interval covers as it should.
-fn compare_with_the_best(differences: &Differences) -> Vec<Standing> {
+fn compare_with_the_best(differences: &Differences, caution: f64) -> Vec<Standing> {
     let least_critical = differences.two_sided_critical_value();
     let lead = |other: usize, model: usize| differences.t(Differences::between(other, model));
     let clearest_leader = |model: usize| {
@@ -201,7 +207,7 @@ fn compare_with_the_best(differences: &Differences) -> Vec<Standing> {
     let standing = |model: usize| {
         let equals = differences.models().filter(|&other| other != model && deficits[other] < least_critical);
         let contrasts: Vec<_> = equals.map(|other| Differences::between(other, model)).collect();
-        let critical = differences.critical_value(&contrasts).max(least_critical);
+        let critical = caution * differences.critical_value(&contrasts).max(least_critical);
         Standing { critical, beaten_by: (deficits[model] > critical).then_some(leaders[model]) }
     };
     differences.models().map(standing).collect()

@@ -17,7 +17,7 @@ use artifact::{EXTERNAL, MAIN, Output, Record, Split, StageRun};
 use error::{Error, Result, suggestion};
 use learn::default_set::ENSEMBLE;
 use learn::{Model, Trained};
-use pipeline::{RefitSettings, TableSource};
+use pipeline::{RefitSettings, Stage, TableSource};
 use predict::SavedModel;
 use seed::Seed;
 
@@ -29,12 +29,14 @@ pub fn refit(stage: &StageRun<RefitSettings>, output: &Output) -> Result<()> {
     let (study, entries) = (Study::read(run, &stage.settings.table)?, entries(&run.settings)?);
     let verdicts = run.read::<Verdict>()?;
     let mut all = Explanation::default();
+    let meter = run.meter(Stage::Refit, study.tasks.len() as f64);
     for task in &study.tasks {
         let Some(verdict) = verdicts.iter().find(|verdict| verdict.task == task.task) else { continue };
         let Some(winner) = entries.iter().find(|entry| entry.name == verdict.model_to_save()) else {
             continue;
         };
         let Some(winner) = &winner.for_task(task) else { continue };
+        meter.start(&winner.name);
         let refit = study.load(task)?;
         all.selections.extend(refit.selections(winner));
         let (saved, (importance, (coefficients, nodes))) = rayon::join(
@@ -58,7 +60,9 @@ pub fn refit(stage: &StageRun<RefitSettings>, output: &Output) -> Result<()> {
         all.importance.extend(importance);
         all.coefficients.extend(coefficients);
         all.nodes.extend(nodes);
+        meter.advance(1.0);
     }
+    drop(meter);
     output.write(&all.importance)?;
     output.write(&all.selections)?;
     output.write(&all.members)?;
