@@ -89,7 +89,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         answers, columns = self._answers(X), [f"p_{name}" for name in self._class_names()]
         if not answers.columns.isin(columns).any():
             raise AttributeError(f"the winner, {self.verdict_.best}, gives no probabilities")
-        return answers.reindex(columns=columns, fill_value=0.0).to_numpy(dtype=np.float64)
+        return np.asarray(answers.reindex(columns=columns, fill_value=0.0), dtype=np.float64)
 
     def _class_names(self) -> "pd.Index[str]":
         return pd.Index([str(label).strip() for label in self.classes_])
