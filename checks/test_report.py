@@ -6,11 +6,14 @@ import re
 import shlex
 import shutil
 import subprocess
+from pathlib import Path
+from urllib.parse import unquote
 from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.api as sm
 from playwright.sync_api import sync_playwright
 from sklearn.metrics import accuracy_score
 
@@ -47,6 +50,23 @@ def hostile(bakeoff, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
+def gusto(bakeoff, data, tmp_path_factory):
+    """A clinical study, with repeats, an existing score, a set of predictors, subgroups and an external table."""
+    run, studies = tmp_path_factory.mktemp("gusto"), data / "studies"
+    flags = "--target day30 --score tri --features basic=age,sex --by sex --repeats 3 --models logistic,tree-coarse"
+    bakeoff(
+        "compare",
+        studies / "gusto_west.csv",
+        "--test",
+        studies / "gusto_other.csv",
+        *flags.split(),
+        "--out",
+        run,
+    )
+    return run
+
+
+@pytest.fixture(scope="module")
 def browser():
     with sync_playwright() as playwright:
         flags = ["--no-sandbox", "--disable-gpu", "--disable-background-networking"]
@@ -58,8 +78,8 @@ def visit(browser):
     """Opens a page. The test fails if it logs an error, opens a dialog or asks for anything else."""
     trouble = []
 
-    def open_page(path, width=1280):
-        page = browser.new_page(viewport={"width": width, "height": 800})
+    def open_page(path, width=1280, **options):
+        page = browser.new_page(viewport={"width": width, "height": 800}, **options)
         page.on("console", lambda message: message.type == "error" and trouble.append(message.text))
         page.on("pageerror", lambda error: trouble.append(error))
         page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
@@ -88,13 +108,111 @@ def test_a_click_on_a_heading_sorts_the_leaderboard(wdbc, visit):
         assert scores == sorted(scores, reverse=is_descending)
 
 
-@pytest.mark.parametrize("run", ["wdbc", "hostile"])
-def test_the_page_fits_a_phone_and_its_links_lead_to_files(run, visit, request):
-    report = request.getfixturevalue(run) / "report"
-    page = visit(report / "index.html", width=390)
+@pytest.mark.parametrize("run", ["wdbc", "hostile", "gusto"])
+def test_on_a_phone_figures_are_whole_and_names_stay_in_view(run, visit, request):
+    page = visit(request.getfixturevalue(run) / "report/index.html", width=390)
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
-    links = page.eval_on_selector_all(".files a", "all => all.map(a => decodeURI(a.getAttribute('href')))")
-    assert sorted(links) == sorted(str(path.relative_to(report)) for path in report.glob("*/*"))
+    assert page.eval_on_selector_all(
+        ".figures .scroll", "all => all.every(a => a.scrollWidth <= a.clientWidth)"
+    )
+    page.eval_on_selector_all(".scroll", "all => all.forEach(a => a.scrollLeft = 10000)")
+    assert page.eval_on_selector("#leaderboard", "table => table.parentNode.scrollLeft") > 100
+    assert 0 <= page.locator("#leaderboard td.name").first.bounding_box()["x"] < 50
+
+
+@pytest.mark.parametrize("run", ["gusto", "hostile"])
+def test_a_lone_page_holds_every_file_that_it_links_to(run, visit, request, tmp_path):
+    report = request.getfixturevalue(run) / "report"
+    page = visit(Path(shutil.copy(report / "index.html", tmp_path)))
+    links = dict(page.eval_on_selector_all(".files a", "all => all.map(a => [a.download, a.href])"))
+    files = {path.name: path for path in report.glob("*/*")}
+    assert links.keys() == files.keys()
+    for name, link in links.items():
+        assert link.startswith("data:")
+        held, written = unquote(link.partition(",")[2]), files[name].read_text(encoding="utf-8")
+        if name.endswith(".svg"):
+            held, written = ElementTree.canonicalize(held), ElementTree.canonicalize(written)
+        assert held == written, name
+    with page.expect_download() as download:
+        page.click("a[download='leaderboard.csv']")
+    assert download.value.path().read_bytes() == files["leaderboard.csv"].read_bytes()
+
+
+def test_in_print_labels_keep_their_size_and_a_split_table_its_headings(wdbc, gusto, visit, tmp_path):
+    for run in (gusto, wdbc):
+        page = visit(run / "report/index.html", width=688)  # A4 less its margins
+        page.emulate_media(media="print")
+        assert page.evaluate("document.documentElement.scrollWidth") <= 688
+        scales = "all => all.map(svg => svg.getBoundingClientRect().width / svg.viewBox.baseVal.width)"
+        assert min(page.eval_on_selector_all(".figures .scroll > svg", scales)) * 9 >= 8  # in points
+
+    # On pages this short, the table of characteristics has to split.
+    page.pdf(path=tmp_path / "report.pdf", width="210mm", height="120mm")
+    text = subprocess.check_output(["pdftotext", "-layout", tmp_path / "report.pdf", "-"], text=True)
+    sheets = [
+        sheet
+        for sheet in text.split("\f")
+        if re.search(r"^ *\w[\w ]+( +[\d.,]+ \(.+?\)){3}", sheet, re.MULTILINE)
+    ]
+    assert len(sheets) > 1 and all("Characteristic" in sheet for sheet in sheets)
+
+
+def test_the_dark_theme_has_light_text_in_the_page_and_in_its_figures(wdbc, visit):
+    page = visit(wdbc / "report/index.html", color_scheme="dark")
+
+    def brightness(selector, key):
+        colour = page.eval_on_selector(selector, f"node => getComputedStyle(node).{key}")
+        return max(map(int, re.findall(r"\d+", colour)[:3]))
+
+    assert brightness("body", "backgroundColor") < 60
+    assert min(brightness("td", "color"), brightness(".figures text", "fill")) > 200
+
+
+def test_under_repeats_the_figures_agree_with_the_tables(gusto):
+    report = gusto / "report"
+    scores = pd.read_csv(report / "tables/leaderboard.csv").set_index("Model")
+    figure = ElementTree.parse(report / "figures/confusion-logistic.svg").getroot()
+    tn, fp, fn, tp = [float(text.replace(",", "")) for text in list(figure.itertext())[:4]]
+    assert tp / (tp + fn) == pytest.approx(scores.Sensitivity["logistic"], abs=5e-4)
+    assert tn / (tn + fp) == pytest.approx(scores.Specificity["logistic"], abs=5e-4)
+    curves = pd.read_parquet(gusto / "evaluate/curves.parquet").query("curve == 'roc'")
+    areas = {model: np.trapezoid(points.y, points.x) for model, points in curves.groupby("model")}
+    assert areas == pytest.approx(scores.AUC.to_dict(), abs=2e-3)
+
+
+def test_the_clinical_tables_agree_with_statsmodels(gusto, data):
+    west, tables = pd.read_csv(data / "studies/gusto_west.csv"), gusto / "report/tables"
+    ratios = pd.read_parquet(gusto / "evaluate/odds_ratios.parquet")
+    named = ratios[~ratios.reference & ratios.level.notna()]
+    terms = west[ratios.column[ratios.level.isna()]].assign(
+        **{
+            f"{row.column} {row.level}": west[row.column].astype(str) == row.level
+            for row in named.itertuples()
+        }
+    )
+    for column in ratios.column[
+        ratios.reference
+    ]:  # Levels of too few people share a term, which is not shown.
+        if (rare := ~west[column].astype(str).isin(ratios.level[ratios.column == column])).any():
+            terms[f"{column} (rare levels)"] = rare
+    expected = np.exp(sm.Logit(west.day30, sm.add_constant(terms.astype(float))).fit(disp=False).conf_int())
+    found = ratios[~ratios.reference]
+    names = (found.column + " " + found.level.fillna("")).str.strip()
+    assert found[["low", "high"]].to_numpy() == pytest.approx(expected.loc[names].to_numpy(), rel=1e-5)
+
+    rows = pd.concat(map(pd.read_parquet, (gusto / "train/predictions").rglob("*.parquet")))
+    rows = rows[(rows.scheme == "external") & (rows.variant == "none") & (rows.model == "logistic")]
+    fit = sm.Logit(rows.truth == "1", sm.add_constant(np.log(rows.score_1 / rows.score_0))).fit(disp=False)
+    shown = pd.read_csv(tables / "external-calibration-slopes.csv").set_index("Model").loc["logistic"]
+    assert list(shown.filter(like="Slope")) == pytest.approx(
+        [fit.params.iloc[1], *fit.conf_int().iloc[1]], abs=1e-3
+    )
+
+    died = pd.read_csv(tables / "table-1.csv").set_index("Characteristic").filter(like="1 (n").iloc[:, 0]
+    women = west.sex[west.day30 == 1] == "female"
+    assert died["sex = female"] == f"{women.sum()} ({women.mean():.1%})"
+    differences = pd.read_parquet(gusto / "evaluate/feature_sets.parquet").set_index(["a", "b"])
+    assert differences.low["all", "basic"] > 0
 
 
 def test_the_headline_numbers_follow_from_the_predictions(wdbc, visit):
@@ -118,10 +236,10 @@ def test_the_headline_numbers_follow_from_the_predictions(wdbc, visit):
     assert accuracy[best] - 0.02 < summary.estimate <= accuracy[best] + 1e-12
     assert summary.low < accuracy[best] <= summary.high
 
-    first = rows[(rows.model == best) & (rows["repeat"] == rows["repeat"].min())]
+    own = rows[rows.model == best]
     figure = ElementTree.parse(wdbc / f"report/figures/confusion-{best}.svg").getroot()
-    counts = [int(text) for text in figure.itertext() if text.isdigit()]
-    assert sorted(counts) == sorted(pd.crosstab(first.truth, first.predicted).to_numpy().ravel())
+    counts = [float(text) for text in list(figure.itertext())[:4]]
+    assert sorted(counts) == sorted(pd.crosstab(own.truth, own.predicted).to_numpy().ravel() / 2)
 
 
 def test_the_command_on_the_page_repeats_the_run(bakeoff, wdbc, visit, tmp_path):
@@ -160,15 +278,20 @@ def test_the_report_holds_no_row_level_data(hostile):
         assert not re.search(rb"secret-|rare-condition", path.read_bytes()), path
 
 
-def test_the_latex_tables_compile(wdbc, hostile, tmp_path):
-    tables = [path for run in (wdbc, hostile) for path in (run / "report/tables").glob("*.tex")]
+def test_the_latex_tables_compile_and_fit_the_paper(wdbc, hostile, gusto, tmp_path):
+    tables = [path for run in (wdbc, hostile, gusto) for path in (run / "report/tables").glob("*.tex")]
     body = "\\clearpage\n".join(path.read_text(encoding="utf-8") for path in tables)
     assert r"a\_b \& 5\%" in body and "年齢" in body
+    assert "Shaded" not in body and "Rows marked" in body
+    body = body.replace(r"\smallskip\makebox", r"\typeout{width \the\wd2}\smallskip\makebox")
     document = f"\\documentclass{{article}}\n\\begin{{document}}\n{body}\\end{{document}}\n"
     (tmp_path / "tables.tex").write_text(document, encoding="utf-8")
     command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "-no-shell-escape", "tables.tex"]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, check=False)
     assert result.returncode == 0, result.stdout.decode(errors="replace")[-2000:]
+    # The text of an article is 345 points wide, and its margins take a little more.
+    assert max(map(float, re.findall(rb"width ([\d.]+)pt", result.stdout))) < 400
+    assert b"Float too large" not in result.stdout
 
 
 def test_the_index_leads_to_each_finished_run(bakeoff, wdbc, visit):

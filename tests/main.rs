@@ -6,6 +6,8 @@ mod faults;
 mod forms;
 mod model_limits;
 mod outside;
+mod paper;
+mod privacy;
 mod reading;
 mod released;
 mod retrieval;

@@ -14,6 +14,7 @@ mod output;
 mod own_pipeline;
 mod parquet_file;
 mod predictions;
+pub mod privacy;
 mod provenance;
 mod record;
 pub mod records;
@@ -39,5 +40,3 @@ pub const MAIN: &str = "main";
 pub const EXTERNAL: &str = "external";
 /// The variant that leaves the data as they are.
 pub const NONE: &str = "none";
-/// A count, a score or a summary of fewer rows than this could point to a person, so no report shows it.
-pub const MIN_GROUP_ROWS: usize = 5;

@@ -112,6 +112,12 @@ struct ColumnFlags {
     /// Columns of free text, whose words are predictors [default: found by the audit]
     #[arg(long, value_name = "COLS")]
     text: Vec<List>,
+    /// Columns that hold an existing score; each competes with the models, and is no predictor
+    #[arg(long, value_name = "COLS")]
+    score: Vec<List>,
+    /// A named set of predictors to compare with the others and with all, such as basic=age,sex or 'acc=acc_*'
+    #[arg(long, value_name = "NAME=COLS", value_parser = parse_feature_set)]
+    features: Vec<(String, List)>,
     /// The positive class [default: the one that means yes or a case, else the rarer]
     #[arg(long, value_name = "LABEL", allow_hyphen_values = true)]
     positive: Option<String>,
@@ -260,6 +266,11 @@ impl Args {
             by: list::columns(bakeoff, &self.scoring.by, &self.tables[0], &self.read.reading()),
             ..Evaluate::default()
         };
+        for (name, list) in &self.columns.features {
+            let columns =
+                list::columns(bakeoff, std::slice::from_ref(list), &self.tables[0], &self.read.reading());
+            pipeline.evaluate.features.entry(name.clone()).or_default().extend(columns);
+        }
         Ok(self.flags.apply(request))
     }
 
@@ -288,6 +299,7 @@ impl Args {
             drop: named(&columns.drop),
             keep: named(&columns.keep),
             text: named(&columns.text),
+            score: named(&columns.score),
             test: self.scoring.test.clone(),
             read,
             transform: moves.into_iter().flatten().chain(added).collect(),
@@ -330,6 +342,12 @@ impl PreprocessFlags {
         ];
         keys.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect()
     }
+}
+
+fn parse_feature_set(text: &str) -> Result<(String, List), String> {
+    let (name, columns) = text.split_once('=').ok_or("give a name and its columns, such as basic=age,sex")?;
+    let Ok(list) = columns.parse();
+    Ok((name.trim().into(), list))
 }
 
 fn parse_ratio(text: &str) -> Result<[String; 2], String> {

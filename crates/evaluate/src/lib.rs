@@ -8,6 +8,7 @@ mod classification;
 mod comparisons;
 mod metrics;
 mod out_of_fold;
+mod population;
 mod ranking;
 mod results;
 mod scores;

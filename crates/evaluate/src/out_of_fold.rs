@@ -13,6 +13,7 @@ use stats::metrics::{Design, Fold, Predicted, Scorer};
 pub(crate) struct OutOfFold<'a> {
     pub task: &'a Task,
     pub scheme: String,
+    pub variant: String,
     pub design: Design,
     /// In the order of the catalogue.
     pub models: Vec<ModelPredictions<'a>>,
@@ -46,6 +47,10 @@ impl OutOfFold<'_> {
 
     pub fn name(&self, index: usize) -> &str {
         &self.model(index).model
+    }
+
+    pub fn index_of(&self, name: &str) -> Option<usize> {
+        (0..self.models.len()).find(|&index| self.name(index) == name)
     }
 
     /// A scorer for each model that has predictions.
@@ -83,14 +88,17 @@ impl<'a> Reader<'a> {
         blocks.chunk_by_mut(together).map(|blocks| self.line_up(blocks)).collect()
     }
 
-    /// The leading models' predictions after training on half of the rows, if train made any.
-    pub fn read_half_size(&self) -> Result<Option<OutOfFold<'a>>> {
+    /// The leading models' predictions after training on a share of the rows, a set for each share that train tried.
+    pub fn read_half_size(&self) -> Result<Vec<OutOfFold<'a>>> {
         let mut blocks = self.run.half_size_predictions(self.task)?;
-        (!blocks.is_empty()).then(|| self.line_up(&mut blocks)).transpose()
+        blocks
+            .chunk_by_mut(|a, b| a.fit.variant == b.fit.variant)
+            .map(|blocks| self.line_up(blocks))
+            .collect()
     }
 
     fn line_up(&self, blocks: &mut [Predictions]) -> Result<OutOfFold<'a>> {
-        let scheme = blocks[0].fit.scheme.clone();
+        let (scheme, variant) = (blocks[0].fit.scheme.clone(), blocks[0].fit.variant.clone());
         let mut by_model: Vec<_> = blocks.chunk_by_mut(|a, b| a.fit.model == b.fit.model).collect();
         let index_of =
             |splits: &[Predictions]| self.models.iter().position(|model| model.model == splits[0].fit.model);
@@ -120,7 +128,7 @@ impl<'a> Reader<'a> {
         let models = by_model
             .into_par_iter()
             .filter_map(|splits| Some(ModelPredictions::new(&self.models[index_of(splits)?], splits)));
-        Ok(OutOfFold { task: self.task, scheme, models: models.collect(), design })
+        Ok(OutOfFold { task: self.task, scheme, variant, models: models.collect(), design })
     }
 
     /// The baseline's scores are each fold's training prior, as the models saw it.

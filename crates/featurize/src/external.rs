@@ -29,13 +29,14 @@ pub fn append(
     let Audited { labels, roles, group, .. } = audited;
     let transforms = [&plan.transforms[..], &audited.transforms].concat();
     let present: FxHashSet<_> = external.names().collect();
-    let mut needed = transform::required(&transforms, roles.predictors().map(|found| &*found.column));
+    let inputs = roles.predictors().map(|found| &found.column).chain(&plan.scores);
+    let mut needed = transform::required(&transforms, inputs.map(String::as_str));
     needed.push(&plan.target);
     let absent: Vec<_> = needed.into_iter().filter(|name| !present.contains(name)).map(named).collect();
     if !absent.is_empty() {
         let absent = listed(&absent);
         return Err(Error::input(format!(
-            "the test table lacks {absent}; it needs the target and every predictor"
+            "the test table lacks {absent}; it needs the target, and every predictor and score"
         )));
     }
     if let Some(group) = group.as_ref().filter(|group| filled_keys.contains(&group.column.name))
@@ -77,14 +78,16 @@ fn conform(external: Table, features: &Table, labels: &Labels, roles: &Roles) ->
             (Role::Target, _, values) => known_labels(&values, labels)?,
             (Role::Group, _, values) => group::subjects(&values, features.rows()),
             (Role::Predictor, Values::Number(_), Values::Date(days)) => Values::Number(days),
-            (Role::Predictor, Values::Number(_), text @ Values::Text { .. }) if missing(&text) < rows => {
+            (Role::Predictor | Role::Score, Values::Number(_), text @ Values::Text { .. })
+                if missing(&text) < rows =>
+            {
                 let name = named(name);
                 return Err(Error::input(format!(
                     "{name} holds numbers, but text in the test table; mend those cells, or list them with --missing"
                 )));
             }
             // Text among times or identifiers would turn the task's own into text too.
-            (Role::Time, _, Values::Text { .. }) => Values::Number(vec![f64::NAN; rows]),
+            (Role::Time | Role::Score, _, Values::Text { .. }) => Values::Number(vec![f64::NAN; rows]),
             (_, _, values) => values,
         };
         Ok(Column::new(name, values))

@@ -28,7 +28,7 @@ pub fn own(table: Table, audited: &Audited, by: &[String]) -> Result<Table> {
     {
         let values = match (decision.role, values) {
             (Role::Predictor, Values::Date(days)) => Values::Number(days),
-            (Role::Predictor | Role::Time | Role::Fold, values) => values,
+            (Role::Predictor | Role::Time | Role::Fold | Role::Score, values) => values,
             (Role::Dropped, values) if decision.kind == ColumnKind::Identifier || by.contains(&index) => {
                 values
             }

@@ -9,6 +9,7 @@ mod audit;
 mod classification;
 mod collection;
 mod external;
+mod feature_sets;
 mod features;
 mod findings;
 mod labels;
@@ -55,13 +56,18 @@ pub fn run(run: &Run, output: &Output) -> Result<()> {
     let results: Vec<_> = plans.par_iter().map(attempt).collect();
     let (mut tasks, mut columns, mut findings, mut splits) = (vec![], vec![], vec![], vec![]);
     let (mut inputs, mut transforms, mut alternatives, mut variants) = (vec![], vec![], vec![], vec![]);
+    let mut sets = Vec::new();
     for (plan, result) in plans.iter().zip(results) {
         let done = result?;
         let plan = TaskPlan { transforms: [&plan.transforms[..], &done.transforms].concat(), ..plan.clone() };
         inputs.extend(TaskInput::of_task(&plan, &Vec::from_iter(&done.columns), &imported_for(&plan)));
+        let own_sets = feature_sets::resolve(&plan.name, &run.settings.features, &done.columns)
+            .map_err(|error| error.within(&plan.name))?;
         note_findings(run, &done.task, &done.findings, plans.len());
         variants.extend(asked_variants(&done.task, &run.settings).chain(done.variants));
         transforms.extend(done.transforms.iter().map(|transform| AddedTransform::new(&plan.name, transform)));
+        variants.extend(own_sets.iter().filter_map(feature_sets::variant));
+        sets.extend(own_sets);
         alternatives.extend(done.alternatives);
         tasks.push(done.task);
         columns.extend(done.columns);
@@ -69,6 +75,7 @@ pub fn run(run: &Run, output: &Output) -> Result<()> {
         splits.extend(done.splits);
     }
     output.write(&variants)?;
+    output.write(&sets)?;
     output.write(&transforms)?;
     output.write(&alternatives)?;
     output.write(&tasks)?;

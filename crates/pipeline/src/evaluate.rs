@@ -1,5 +1,7 @@
 //! `[evaluate]`.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -26,6 +28,10 @@ pub struct Evaluate {
     /// Columns whose subgroups are scored apart.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub by: Vec<String>,
+    /// Named sets of predictors, which are compared with one another and with all predictors, on the same folds.
+    /// In a column's name, `*` stands for any text.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub features: BTreeMap<String, Vec<String>>,
     /// Pair the rows of two classes in order, and run one paired t-test on all the cells of the
     /// columns whose names start with this.
     pub flatten: Option<String>,
@@ -44,6 +50,7 @@ impl Default for Evaluate {
             permutations: 0,
             stress: Vec::new(),
             by: Vec::new(),
+            features: BTreeMap::new(),
             flatten: None,
             analysis: Vec::new(),
         }
@@ -81,6 +88,11 @@ impl Evaluate {
             (1..self.stress.len()).find(|&position| self.stress[..position].contains(&self.stress[position]))
         {
             return Err(format!("stress lists `{}` twice; name it once", self.stress[position].name()));
+        }
+        if let Some((name, _)) = self.features.iter().find(|(name, set)| name.is_empty() || set.is_empty()) {
+            return Err(format!(
+                "the set of features `{name}` needs a name and a column, as in basic=age,sex"
+            ));
         }
         if !(self.alpha > 0.0 && self.alpha <= 0.5) {
             return Err(format!("alpha is {}; it must be above 0 and at most 0.5, such as 0.05", self.alpha));

@@ -46,6 +46,7 @@ fn check_ranking(pipeline: &Pipeline) -> Result<(), String> {
         ("predictions", !pipeline.train.predictions.is_empty()),
         ("permutations", evaluate.permutations > 0),
         ("by", !evaluate.by.is_empty()),
+        ("features", !evaluate.features.is_empty()),
         ("flatten", evaluate.flatten.is_some()),
         ("analysis", !evaluate.analysis.is_empty()),
     ];

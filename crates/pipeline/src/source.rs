@@ -46,6 +46,8 @@ pub struct TaskPlan {
     pub keep: Vec<String>,
     /// The columns that the user named as free text.
     pub text: Vec<String>,
+    /// The columns that hold an existing score.
+    pub scores: Vec<String>,
     pub transforms: Vec<Transform>,
     pub synthetic: bool,
     pub credit: Option<String>,

@@ -40,6 +40,9 @@ pub struct TableSource {
     /// Columns of free text, whose words are predictors. By default the audit looks for prose.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub text: Vec<String>,
+    /// Columns that hold an existing score. Each competes under its own name, and is no predictor.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub score: Vec<String>,
     /// An external table on which the models are scored too.
     pub test: Option<PathBuf>,
     /// Who made the data; the report shows it.
@@ -86,6 +89,7 @@ impl Source for TableSource {
             drop: self.drop.clone(),
             keep: self.keep.clone(),
             text: self.text.clone(),
+            scores: self.score.clone(),
             transforms: self.transform.clone(),
             synthetic: self.synthetic,
             credit: self.credit.clone(),
@@ -101,6 +105,19 @@ impl Source for TableSource {
     }
 
     fn check(&self) -> Result<(), String> {
+        let has_another_role = |column: &&String| {
+            self.drop
+                .iter()
+                .chain(&self.keep)
+                .chain(&self.text)
+                .chain(&self.group)
+                .chain(&self.time)
+                .chain(&self.fold)
+                .any(|other| other == *column)
+        };
+        if let Some(column) = self.score.iter().find(has_another_role) {
+            return Err(format!("column `{column}` is a score, and has another role too; name it once"));
+        }
         check_columns(&self.drop, &self.keep).and(check_columns(&self.drop, &self.text))
     }
 }

@@ -1,6 +1,7 @@
 //! Each stage's view of a pipeline. A stage can read nothing else, and the view is what its hash covers, so a
 //! setting cannot reach a stage without making it run again.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use frame::Damage;
@@ -49,6 +50,8 @@ pub struct FeaturizeSettings {
     pub damages: Vec<(Damage, f64)>,
     /// The columns whose subgroups are scored apart.
     pub by: Vec<String>,
+    /// The named sets of predictors.
+    pub features: BTreeMap<String, Vec<String>>,
 }
 
 /// Which models train fits, and how.
@@ -120,6 +123,7 @@ impl StageSettings for FeaturizeSettings {
             permutations: evaluate.permutations,
             damages: evaluate.damages().collect(),
             by: evaluate.by.clone(),
+            features: evaluate.features.clone(),
         }
     }
 }

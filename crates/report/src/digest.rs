@@ -4,8 +4,8 @@ use artifact::records::Standing;
 use error::Result;
 
 use crate::Run;
-use crate::results::{Results, TaskResults};
-use crate::sections::{gap, standing};
+use crate::results::{Results, TaskResults, TestRows};
+use crate::sections::{added_value, gap, standing, threshold};
 use crate::words::{Style, clipped, count, counted};
 
 /// The leaderboard's length, beside the baseline and the simplest tied model.
@@ -38,6 +38,12 @@ pub fn digest(run: &Run) -> Result<Digest> {
         tasks => verdicts(&results, tasks),
     };
     digest.rows.iter_mut().flatten().for_each(|cell| *cell = clipped(cell, MAX_NAME_LENGTH));
+    if let [task] = results.each_task().collect::<Vec<_>>().as_slice() {
+        digest.paragraphs.extend(threshold(task)?.map(|text| clipped(&text, 4096)));
+        for rows in [TestRows::HeldOut, TestRows::External] {
+            digest.paragraphs.extend(added_value(task, rows)?.map(|text| clipped(&text, 4096)));
+        }
+    }
     digest.paragraphs.extend(choice_of_metric(&results));
     if results.tasks.iter().all(|task| task.synthetic) {
         digest.paragraphs.push("The data are synthetic.".into());

@@ -12,7 +12,7 @@ use error::Result;
 
 use crate::sections::Detail;
 use crate::vocabulary::Vocabulary;
-use crate::words::{Style, capitalised, level};
+use crate::words::{Interval, Style, capitalised, level};
 
 pub struct Results<'a> {
     pub run: &'a Run<'a>,
@@ -24,7 +24,7 @@ pub struct Results<'a> {
     pub metrics: Vec<Metric>,
     pub detail: Detail,
     /// For each record's path, its `ByTask`.
-    files: RefCell<HashMap<&'static str, Box<dyn Any>>>,
+    files: RefCell<HashMap<String, Box<dyn Any>>>,
 }
 
 /// The results of one task.
@@ -33,6 +33,25 @@ pub struct TaskResults<'a> {
     pub task: &'a Task,
     /// None if no model could be scored.
     pub verdict: Option<&'a Verdict>,
+}
+
+/// The rows on which the models were scored.
+#[derive(Clone, Copy, PartialEq)]
+pub enum TestRows {
+    /// The task's own, each while it was held out.
+    HeldOut,
+    /// Those of the external table.
+    External,
+}
+
+impl TestRows {
+    /// What they are called, after "on".
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::HeldOut => "held-out rows",
+            Self::External => "the external table",
+        }
+    }
 }
 
 type ByTask<R> = HashMap<String, Rc<Vec<R>>>;
@@ -54,7 +73,9 @@ macro_rules! of_task {
 
 of_task! {
     ClassScore, Coefficient, ColumnRole, Confusion, CurvePoint, Dependence, Descriptive, Finding, Importance,
-    Diagnosis, SchemeScore, Score, ScoreFinding, Standing, Stress, Subgroup, TreeNode, Trial, Truth, ColumnSelection, SavedMember,
+    Diagnosis, SchemeScore, Score, ScoreFinding, Standing, Stress, Subgroup, TreeNode, Trial, Truth,
+    Characteristic, FeatureSet, LearningPoint, OddsRatio, SampleSize, SetDifference, SetScore, SubjectScore,
+    ColumnSelection, Fit, SavedMember, SavedThreshold,
 }
 
 impl OfTask for Comparison {
@@ -92,11 +113,18 @@ impl<'a> Results<'a> {
 
     /// One task's records of a type.
     pub fn of_task<R: OfTask>(&self, task: &str) -> Result<Rc<Vec<R>>> {
+        self.of_task_in(R::PATH, task)
+    }
+
+    /// The same from a file that the run need not have.
+    fn of_task_in<R: OfTask>(&self, path: &str, task: &str) -> Result<Rc<Vec<R>>> {
         let mut files = self.files.borrow_mut();
-        if !files.contains_key(R::PATH) {
-            files.insert(R::PATH, Box::new(by_task(self.run.read::<R>()?)));
+        if !files.contains_key(path) {
+            let parts = self.run.files(path)?.into_iter().map(|part| self.run.read_from::<R>(&part));
+            let rows = parts.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
+            files.insert(path.into(), Box::new(by_task::<R>(rows)));
         }
-        let tasks: &ByTask<R> = files[R::PATH].downcast_ref().expect("each record has a path of its own");
+        let tasks: &ByTask<R> = files[path].downcast_ref().expect("each record has a path of its own");
         Ok(tasks.get(task).cloned().unwrap_or_default())
     }
 
@@ -142,6 +170,39 @@ fn by_task<R: OfTask>(rows: Vec<R>) -> ByTask<R> {
 impl TaskResults<'_> {
     pub fn read<R: OfTask>(&self) -> Result<Rc<Vec<R>>> {
         self.results.of_task(&self.task.task)
+    }
+
+    /// The records that are about some test rows.
+    pub fn read_on<R: OfTask>(&self, rows: TestRows) -> Result<Rc<Vec<R>>> {
+        match rows {
+            TestRows::HeldOut => self.read(),
+            TestRows::External => self.results.of_task_in(&external_path::<R>(), &self.task.task),
+        }
+    }
+
+    /// A model's score on some test rows, and the ends of its interval.
+    pub fn score(&self, rows: TestRows, model: &str, metric: &str) -> Result<Interval> {
+        let found = match rows {
+            TestRows::HeldOut => self
+                .read::<Score>()?
+                .iter()
+                .find(|row| row.model == model && row.metric == metric)
+                .map(|row| Interval::new(row.value, row.low, row.high)),
+            TestRows::External => self
+                .read::<SchemeScore>()?
+                .iter()
+                .find(|row| row.scheme == artifact::EXTERNAL && row.model == model && row.metric == metric)
+                .map(|row| Interval::new(row.value, row.low, row.high)),
+        };
+        Ok(found.unwrap_or_default())
+    }
+
+    /// The models whose matrices and curves are shown: the best few, and any existing score.
+    pub fn featured(&self) -> Result<Vec<String>> {
+        let standings = self.standings()?;
+        let scores = standings.iter().filter(|row| row.role == ModelRole::Score && row.rank.is_some());
+        let leaders = self.ranking()?.into_iter().take(self.results.detail.leaders());
+        Ok(frame::groups::distinct(leaders.chain(scores.map(|row| row.model.clone()))))
     }
 
     /// The metric that ranks the models.

@@ -28,6 +28,20 @@ impl Style {
     }
 }
 
+/// An estimate and the ends of its interval. Any of them may be unknown.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Interval {
+    pub value: Option<f64>,
+    pub low: Option<f64>,
+    pub high: Option<f64>,
+}
+
+impl Interval {
+    pub fn new(value: Option<f64>, low: Option<f64>, high: Option<f64>) -> Self {
+        Self { value, low, high }
+    }
+}
+
 fn significant(size: f64) -> String {
     if size >= 1e9 || (size < 1e-4 && size > 0.0) {
         format!("{size:.2e}")
@@ -75,6 +89,12 @@ pub struct P {
 impl P {
     pub fn new(p: f64) -> Self {
         Self { log10: p.max(f64::MIN_POSITIVE).log10(), is_bound: p <= f64::MIN_POSITIVE }
+    }
+
+    /// As a bound where it is below 10⁻³⁰⁰. A p and its adjustment both keep their size down to there.
+    pub fn floored(p: f64) -> Self {
+        const FLOOR: f64 = -300.0;
+        Self { log10: p.log10().max(FLOOR), is_bound: p.log10() < FLOOR }
     }
 
     /// The digits, and the power of ten of a value below 0.001.

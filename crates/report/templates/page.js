@@ -3,7 +3,7 @@ function sort(table, heading) {
   const cell = (row) => row.cells[heading.cellIndex];
   const rows = [...table.tBodies[0].rows];
   const isNumeric = rows.some((row) => cell(row).dataset.key);
-  const key = (row) => Number(cell(row).dataset.key?.replace("inf", "Infinity"));
+  const key = (row) => Number(cell(row).dataset.key);
   const isEmpty = (row) => (isNumeric ? Number.isNaN(key(row)) : !cell(row).textContent);
   const compare = isNumeric
     ? (a, b) => key(a) - key(b)
@@ -21,6 +21,12 @@ for (const heading of document.querySelectorAll("th[scope=col]")) {
   button.append(...heading.childNodes);
   heading.append(button);
   heading.addEventListener("click", () => sort(heading.closest("table"), heading));
+}
+
+// A figure's file is the figure itself.
+for (const link of document.querySelectorAll(".figures a[download]")) {
+  const svg = new XMLSerializer().serializeToString(link.closest("figure").querySelector("svg"));
+  link.href = `data:image/svg+xml,${encodeURIComponent(svg)}`;
 }
 
 // Paper cannot be unfolded.

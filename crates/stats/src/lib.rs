@@ -15,8 +15,10 @@ pub mod describe;
 pub mod distribution;
 pub mod folds;
 mod hypothesis;
+pub mod logistic;
 pub mod metrics;
 pub mod ordered_folds;
+pub mod sample_size;
 pub mod selection;
 
 pub use distribution::P;

@@ -1,11 +1,11 @@
 //! Training the leading models again on half of each fold's training rows.
 //!
 //! The saved model trains on more rows than any fold did. How much a model lost with half of them tells evaluate how
-//! much it will gain from the rest.
+//! much it will gain from the rest. A quarter and an eighth of the rows complete the report's learning curve.
 
 use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 
-use artifact::records::{Fit, ModelRole};
+use artifact::records::{Fit, ModelRole, Variant};
 use artifact::{MAIN, NONE, Output, Part, Record, Split, file_name};
 use error::Result;
 use frame::groups::{by_key, distinct};
@@ -50,10 +50,19 @@ pub(crate) fn jobs<'a>(run: &Run, output: &Output, setup: &'a TaskSetup) -> Resu
         }
         predictions += split.test.len();
         let seed = crate::seed_of_split(run, MAIN, split.repeat, split.fold);
-        let Some(halved) = halved(split, &dataset, seed.child("half")) else { return Ok(Vec::new()) };
-        for &entry in &leaders {
-            let split = halved.clone();
-            let fit = Fit { model: entry.name.clone(), ..crate::plan::fit_on(&split, NONE) };
+        let Some(half) = halved(split, &dataset, seed.child("half")) else { return Ok(Vec::new()) };
+        // The smaller sizes are only for the learning curve, which is not worth a search.
+        let smaller = std::iter::successors(Some(half), |larger| {
+            halved(larger, &dataset, seed.child("smaller").nth(larger.unused.len()))
+        });
+        let sizes: Vec<_> = Variant::HALVINGS.iter().map(|(variant, _)| *variant).zip(smaller).collect();
+        let fits = leaders
+            .iter()
+            .flat_map(|&entry| sizes.iter().map(move |(variant, split)| (entry, *variant, split.clone())));
+        for (entry, variant, split) in
+            fits.filter(|(entry, variant, _)| *variant == NONE || !entry.model.is_tuned())
+        {
+            let fit = Fit { model: entry.name.clone(), ..crate::plan::fit_on(&split, variant) };
             let shared =
                 Shared { data: Arc::clone(&lazy), split, seed, diagnosed: false, prepared: OnceLock::new() };
             jobs.push(Job {

@@ -5,6 +5,7 @@
 
 mod calibrated;
 mod data;
+mod existing_scores;
 mod half_size;
 mod job;
 mod models;
@@ -59,9 +60,14 @@ pub fn run(run: &Run, output: &Output) -> Result<()> {
     // A task is loaded when its first job is taken and freed with its last, so few are in memory.
     let made = run_jobs(run, output, &meter, tasks.iter().map(|task| planner.jobs(task, &meter)))?;
     if run.options.shard.is_none() {
+        run_jobs(run, output, &meter, tasks.iter().map(|task| existing_scores::jobs(run, task)))?;
         run_jobs(run, output, &meter, tasks.iter().map(|task| half_size::jobs(run, output, task)))?;
-        let as_first_run =
-            |entry: &Entry| tasks.iter().flat_map(|task| &task.entries).find(|own| own.name == entry.name);
+        let as_first_run = |entry: &Entry| {
+            tasks
+                .iter()
+                .flat_map(|task| task.entries.iter().chain(&task.scores))
+                .find(|own| own.name == entry.name)
+        };
         let own_models = entries.iter().filter_map(as_first_run).map(Entry::record);
         output.write(&own_models.chain(outside_models).collect::<Vec<_>>())?;
     }

@@ -85,9 +85,34 @@ pub fn entries(stage: &TrainSettings) -> Result<Vec<Entry>> {
         }
         entries.push(entry);
     }
+    for name in frame::groups::distinct(stage.tasks.iter().flat_map(|task| &task.scores)) {
+        if entries.iter().any(|other| other.name == *name) {
+            return Err(Error::input(format!(
+                "the score `{name}` has the name of a model; rename the column"
+            )));
+        }
+        entries.push(existing_score(name, stage).map_err(refuse(format!("the score `{name}`")))?);
+    }
     let threshold = threshold(stage)?;
     entries.iter_mut().for_each(|entry| entry.calibrate(threshold, stage.kind));
     Ok(entries)
+}
+
+/// A logistic regression on one column. Of the shared preprocessing, only the weights and costs suit it.
+fn existing_score(name: &str, stage: &TrainSettings) -> Result<Entry, String> {
+    let mut stage = stage.clone();
+    stage.train.preprocess.retain(|key, _| ["class_weights", "costs"].contains(&key));
+    let tasks = stage.tasks.iter().filter(|task| task.scores.iter().any(|score| score == name));
+    let definition = Definition {
+        name: name.into(),
+        like: Some("logistic".into()),
+        description: Some(
+            "an existing score, turned into probabilities by a logistic regression on it alone".into(),
+        ),
+        tasks: Some(tasks.map(|task| task.name.clone()).collect()),
+        ..Definition::default()
+    };
+    Ok(Entry { role: ModelRole::Score, ..definition.entry(&stage)? })
 }
 
 /// Whether a preset is in the run for the default set's sake alone. One that is named runs as it is defined.
@@ -284,7 +309,7 @@ impl Entry {
             description: self.description.clone(),
             settings: serde_json::json!(self.model).to_string(),
             probabilities: self.model.gives_probabilities(),
-            calibrated: self.model.as_calibrated().is_some(),
+            calibrated: self.model.as_calibrated().is_some() || self.role == ModelRole::Score,
             labels_only: false,
             complexity: self.complexity,
             transparency: facts.transparency.into(),

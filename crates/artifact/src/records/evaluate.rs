@@ -58,6 +58,9 @@ record! {
         class: String,
         metric: String,
         value: Option<f64>,
+        /// Set for the calibration of two classes.
+        low: Option<f64>,
+        high: Option<f64>,
     }
 
     /// A metric on another scheme than `main`, such as an external test table.
@@ -81,6 +84,8 @@ record! {
         b: Option<String>,
         /// The column that was tested, or the metric that was compared.
         measure: Option<String>,
+        /// The column whose levels were compared, for a test between groups.
+        between: Option<String>,
         /// The subgroup that was tested: `sex = F`.
         stratum: Option<String>,
         n: usize,
@@ -103,6 +108,8 @@ record! {
         p_b_greater: Option<f64>,
         /// Whether the test counted subjects, where it would otherwise count rows.
         clustered: bool,
+        /// Whether the test paired rows only within folds, as DeLong's does on cross-validated scores.
+        stratified: bool,
         /// Which form of the test was used, or why it has no result.
         method: String,
     }
@@ -145,16 +152,19 @@ record! {
         text: String,
     }
 
-    /// A cell of a confusion matrix, from the first repeat. Empty cells are left out.
-    Confusion in "evaluate/confusion.parquet" {
+    /// A cell of a confusion matrix. Cells that are empty in every repeat are left out.
+    Confusion in "evaluate/confusion.parquet" upgraded by Confusion::set_mean {
         task: String,
         model: String,
         truth: String,
         predicted: String,
+        /// In the first repeat.
         count: usize,
+        /// The mean count over the repeats, from which the scores follow.
+        mean: f64,
     }
 
-    /// A point of a curve, in drawing order, from the first repeat. With two classes every model has a
+    /// A point of a curve, in drawing order, over all repeats. With two classes every model has a
     /// ROC and a precision-recall curve for the positive one; all other curves are for the leading models.
     CurvePoint in "evaluate/curves.parquet" {
         task: String,
@@ -165,15 +175,22 @@ record! {
         class: String,
         x: f64,
         y: f64,
+        /// The interval of `y`, for the calibration of two classes.
+        low: Option<f64>,
+        high: Option<f64>,
     }
 
-    /// A metric of a leading model within the rows that share a value of a column.
-    Subgroup in "evaluate/subgroups.parquet" {
+    /// A metric of a leading model, or of the baseline, within the rows that share a value of a column.
+    Subgroup in "evaluate/subgroups.parquet" upgraded by Subgroup::set_withheld {
         task: String,
         model: String,
         column: String,
         level: String,
         rows: usize,
+        /// The rows of the positive class. Null where they, or the others, are too few to show.
+        positives: Option<usize>,
+        /// Whether the subgroup could point to a person, so that the report leaves it out.
+        withheld: bool,
         metric: String,
         value: Option<f64>,
         low: Option<f64>,
@@ -221,6 +238,8 @@ record! {
         ceiling: Option<f64>,
         /// Why the two cannot be compared.
         note: Option<String>,
+        /// How far apart they may lie and still agree.
+        tolerance: Option<f64>,
         /// Whether they lie within the figure's tolerance, where it has one.
         agrees: Option<bool>,
     }
@@ -274,5 +293,19 @@ impl Standing {
 
     fn set_role(&mut self) {
         self.role = self.role.in_format_1(&self.model);
+    }
+}
+
+impl Confusion {
+    fn set_mean(&mut self) {
+        if self.mean == 0.0 {
+            self.mean = self.count as f64;
+        }
+    }
+}
+
+impl Subgroup {
+    fn set_withheld(&mut self) {
+        self.withheld |= self.rows < crate::privacy::MIN_PEOPLE;
     }
 }

@@ -18,6 +18,8 @@ words! {
         Time = "time",
         /// It names each row's fold.
         Fold = "fold",
+        /// It holds an existing score, which competes with the models.
+        Score = "score",
     }
 
     /// How the splits of a task, inner ones included, follow the order of its rows.
@@ -119,6 +121,15 @@ record! {
         units: Option<String>,
     }
 
+    /// A named set of predictors that is compared with others. The set of all predictors comes last.
+    FeatureSet in "featurize/feature_sets.parquet" {
+        task: String,
+        set: String,
+        predictors: Vec<String>,
+        /// The variant whose models see only these.
+        variant: String,
+    }
+
     /// Something that the audit noticed.
     Finding in "featurize/findings.parquet" {
         task: String,
@@ -194,6 +205,12 @@ impl Variant {
     pub const PERMUTATION: &str = "permutation";
     /// The kind of variant that keeps only some of the predictors.
     pub const PREDICTORS: &str = "predictors";
+
+    /// The same for a [`FeatureSet`]. It runs on every repeat of `main`, and on the external table.
+    pub const FEATURE_SET: &str = "feature-set";
+
+    /// The variants of the learning curve, each with how often it halves the folds' training rows.
+    pub const HALVINGS: [(&str, i32); 3] = [(crate::NONE, 1), ("quarter-size", 2), ("eighth-size", 3)];
 
     pub fn of_damage(task: &str, damage: Damage, strength: f64) -> Self {
         Self {

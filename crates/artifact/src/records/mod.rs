@@ -8,6 +8,7 @@ mod generate;
 mod inputs;
 mod refit;
 mod report;
+mod study;
 mod train;
 
 pub use collection::*;
@@ -17,4 +18,5 @@ pub use generate::*;
 pub use inputs::*;
 pub use refit::*;
 pub use report::*;
+pub use study::*;
 pub use train::*;

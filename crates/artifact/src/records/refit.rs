@@ -92,6 +92,8 @@ record! {
         share: f64,
         rows: usize,
         leaf: bool,
+        /// Whether the tree goes on below it, in branches that are left out because they set a few people apart.
+        pruned: bool,
     }
 }
 

@@ -11,6 +11,8 @@ words! {
         Baseline = "baseline",
         /// Its predictions were made elsewhere, so it cannot be fitted again or saved.
         Outside = "outside",
+        /// An existing score in a column of the table. It competes, and cannot be saved.
+        Score = "score",
     }
 
     /// How a fit ended, from the best end to the worst.
@@ -118,8 +120,9 @@ impl Model {
         self.role == ModelRole::Baseline
     }
 
+    /// Whether it was made elsewhere, as an existing score was too, so that it cannot be saved.
     pub fn is_outside(&self) -> bool {
-        self.role == ModelRole::Outside
+        matches!(self.role, ModelRole::Outside | ModelRole::Score)
     }
 
     pub fn is_ensemble(&self) -> bool {

@@ -20,7 +20,7 @@ use self::strata::Strata;
 use self::stratum::Stratum;
 use crate::comparisons::catalogue::{Procedure, Test, TestSettings};
 use crate::comparisons::rows::family;
-use artifact::MIN_GROUP_ROWS;
+use artifact::privacy::People;
 
 /// The `group` that turns grouping off.
 const NO_GROUP: &str = "none";
@@ -36,14 +36,14 @@ pub struct Analysed {
 
 /// Runs an analysis on the table called `name`.
 pub fn analyse(name: &str, table: &Table, analysis: &Analysis, settings: TestSettings) -> Result<Analysed> {
-    run(name, table, analysis, settings, 1)
+    run(name, table, analysis, settings, Audience::Owner)
 }
 
 /// Runs a pipeline's analyses on gen's tables.
 pub(crate) fn of_pipeline(run: &Run, tasks: &[Task]) -> Result<Analysed> {
     let mut all = Analysed::default();
     for_each_analysis(run, tasks, |name, table, analysis| {
-        let found = self::run(name, table, analysis, crate::comparisons::settings(run), MIN_GROUP_ROWS)?;
+        let found = self::run(name, table, analysis, crate::comparisons::settings(run), Audience::Report)?;
         all.comparisons.extend(found.comparisons);
         all.descriptives.extend(found.descriptives);
         Ok(())
@@ -128,35 +128,52 @@ fn check_settings(test: &Test, analysis: &Analysis) -> Result<()> {
     }
 }
 
-/// Fewer than `fewest` rows are not summarised.
+/// Who will read an analysis.
+#[derive(Clone, Copy, PartialEq)]
+enum Audience {
+    /// The table's owner, who may see anything.
+    Owner,
+    /// Anyone, so nothing is said of a few people.
+    Report,
+}
+
 fn run(
     name: &str,
     table: &Table,
     analysis: &Analysis,
     settings: TestSettings,
-    fewest: usize,
+    audience: Audience,
 ) -> Result<Analysed> {
     let test = Test::named(&analysis.test)?;
     check_settings(test, analysis)?;
     let mut found = Analysed::default();
     let data = Data::new(table, test, analysis, &mut found.notes)?;
     let strata = strata(table, &analysis.by, &data.rows)?;
-    for (label, rows) in strata.iter().filter(|(label, rows)| label.is_none() || rows.len() >= fewest) {
+    let people = (audience == Audience::Report).then(|| People::new(data.subjects.as_deref()));
+    let may_show = |rows: &[u32]| people.is_none_or(|people| people.are_enough(rows));
+    // A group of too few people is not named in any test.
+    let between =
+        data.between.iter().flat_map(|(_, levels)| levels.names.iter().zip(levels.rows(&data.rows)));
+    let unnamed: Vec<_> = between.filter(|(_, rows)| !may_show(rows)).map(|(name, _)| Some(name)).collect();
+    let is_named =
+        |row: &Comparison| !unnamed.contains(&row.a.as_ref()) && !unnamed.contains(&row.b.as_ref());
+    for (label, rows) in strata.iter().filter(|(label, rows)| label.is_none() || may_show(rows)) {
         let stratum = Stratum { data: &data, rows, settings };
-        let in_stratum = |row| Comparison { stratum: label.clone(), ..row };
-        found.comparisons.extend(stratum.test(test, analysis)?.into_iter().map(in_stratum));
+        let in_stratum =
+            |row| Comparison { stratum: label.clone(), between: analysis.between.clone(), ..row };
+        found.comparisons.extend(stratum.test(test, analysis)?.into_iter().filter(is_named).map(in_stratum));
 
         let groups = match &data.between {
             Some((column, levels)) => divide(column, levels, rows),
             None => vec![(None, rows.clone())],
         };
-        for (group, rows) in groups.iter().filter(|(_, rows)| rows.len() >= fewest) {
+        for (group, rows) in groups.iter().filter(|(_, rows)| may_show(rows)) {
             let stratum =
                 label.iter().chain(group).cloned().reduce(|outer, inner| format!("{outer}, {inner}"));
             let about = Descriptive { task: name.into(), stratum, ..Descriptive::default() };
             for column in &data.columns {
                 let about = Descriptive { column: column.name.clone(), ..about.clone() };
-                found.descriptives.extend(describe(&column.values.take(rows), fewest, &about));
+                found.descriptives.extend(describe(&column.values, rows, people, &about));
             }
         }
     }
@@ -179,11 +196,8 @@ fn strata(table: &Table, by: &[String], rows: &[u32]) -> Result<Vec<NamedRows>> 
 }
 
 fn divide(column: &str, levels: &Strata, rows: &[u32]) -> Vec<NamedRows> {
-    let mut parts: Vec<_> =
-        levels.names.iter().map(|level| (Some(format!("{column} = {level}")), Vec::new())).collect();
-    rows.iter().for_each(|&row| parts[levels.codes[row as usize]].1.push(row));
-    parts.retain(|(_, rows)| !rows.is_empty());
-    parts
+    let parts = levels.names.iter().zip(levels.rows(rows)).filter(|(_, rows)| !rows.is_empty());
+    parts.map(|(level, rows)| (Some(format!("{column} = {level}")), rows)).collect()
 }
 
 #[cfg(test)]

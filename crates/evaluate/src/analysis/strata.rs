@@ -2,7 +2,9 @@
 
 use std::cmp::Reverse;
 
+use artifact::privacy::coarsened;
 use chrono::{DateTime, Datelike};
+use frame::spell;
 use frame::{MISSING, Values};
 
 /// A column of numbers with more distinct values than this is cut at its quartiles.
@@ -34,6 +36,13 @@ impl Strata {
         }
         Self { names, codes: codes.into_iter().map(|code| code.unwrap_or(missing)).collect() }
     }
+
+    /// Sorts some rows into the subgroups.
+    pub fn rows(&self, rows: &[u32]) -> Vec<Vec<u32>> {
+        let mut sorted = vec![Vec::new(); self.names.len()];
+        rows.iter().for_each(|&row| sorted[self.codes[row as usize]].push(row));
+        sorted
+    }
 }
 
 type Cut = (Vec<String>, Vec<Option<usize>>);
@@ -61,18 +70,21 @@ fn of_numbers(numbers: &[f64]) -> Cut {
     sorted.sort_by(f64::total_cmp);
     let mut tops = sorted.clone();
     tops.dedup();
+    let mut names: Vec<_> = tops.iter().map(|&top| spell::number(top)).collect();
     if tops.len() > MAX_NUMBERS {
-        tops = (1..=4).map(|quarter| sorted[(sorted.len() - 1) * quarter / 4]).collect();
+        // A quartile is someone's own value, and so are the least and the greatest, which stay unsaid.
+        let quartiles = [1, 2, 3].map(|quarter| sorted[(sorted.len() - 1) * quarter / 4]);
+        tops = quartiles.map(|quartile| coarsened(quartile, quartiles[2] - quartiles[0])).into();
         tops.dedup();
+        names = std::iter::once(format!("up to {}", spell::number(tops[0])))
+            .chain(tops.array_windows().map(|&[bottom, top]| {
+                format!("over {}, up to {}", spell::number(bottom), spell::number(top))
+            }))
+            .chain([format!("over {}", spell::number(tops[tops.len() - 1]))])
+            .collect();
     }
-    let mut start = 0;
-    let name = |&top: &f64| {
-        let bottom = sorted[start];
-        start = sorted.partition_point(|&number| number <= top);
-        if bottom == top { top.to_string() } else { format!("{bottom} to {top}") }
-    };
     let code = |&number: &f64| (!number.is_nan()).then(|| tops.partition_point(|&top| top < number));
-    (tops.iter().map(name).collect(), numbers.iter().map(code).collect())
+    (names, numbers.iter().map(code).collect())
 }
 
 fn of_dates(days: &[f64]) -> Cut {
@@ -107,7 +119,7 @@ mod tests {
     #[test]
     fn many_numbers_are_cut_at_their_quartiles() {
         let levels = Strata::of(&Values::Number((1..=100).map(f64::from).collect()));
-        assert_eq!(levels.names, ["1 to 25", "26 to 50", "51 to 75", "76 to 100"]);
+        assert_eq!(levels.names, ["up to 25", "over 25, up to 50", "over 50, up to 75", "over 75"]);
         assert_eq!([levels.codes[24], levels.codes[25]], [0, 1]);
     }
 

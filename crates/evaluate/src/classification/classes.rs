@@ -34,24 +34,29 @@ pub(super) fn class_score(
         class: main.task.classes[class].clone(),
         metric: metric.into(),
         value,
+        low: None,
+        high: None,
     }
 }
 
-/// Each model's confusion matrix, without its empty cells.
-pub(super) fn confusion(main: &OutOfFold) -> Vec<records::Confusion> {
-    let (first, classes) = (main.design.first_repeat(), &main.task.classes);
-    let matrices = main.predictions().flat_map(|(model, predicted)| {
-        let confusion = Confusion::new(
-            classes.len(),
-            &main.design.truth[first.clone()],
-            &predicted.labels[first.clone()],
-        );
-        confusion.cells.into_iter().map(move |(truth, predicted, count)| records::Confusion {
-            task: main.task.task.clone(),
-            model: main.name(model).into(),
+/// Each model's confusion matrix, without the cells that are empty in every repeat.
+pub(super) fn confusion(set: &OutOfFold) -> Vec<records::Confusion> {
+    let (design, classes) = (&set.design, &set.task.classes);
+    let (first, repeats) = (design.first_repeat(), design.repeats().count() as f64);
+    let matrices = set.predictions().flat_map(|(model, predicted)| {
+        let in_first =
+            Confusion::new(classes.len(), &design.truth[first.clone()], &predicted.labels[first.clone()])
+                .cells;
+        let in_all = Confusion::new(classes.len(), &design.truth, &predicted.labels).cells;
+        in_all.into_iter().map(move |(truth, predicted, total)| records::Confusion {
+            task: set.task.task.clone(),
+            model: set.name(model).into(),
             truth: classes[truth].clone(),
             predicted: classes[predicted].clone(),
-            count,
+            count: in_first
+                .binary_search_by_key(&(truth, predicted), |cell| (cell.0, cell.1))
+                .map_or(0, |cell| in_first[cell].2),
+            mean: total as f64 / repeats,
         })
     });
     matrices.collect()

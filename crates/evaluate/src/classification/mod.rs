@@ -3,12 +3,14 @@
 mod anti_learning;
 mod classes;
 mod curves;
+mod details;
 mod drift;
+mod feature_sets;
 mod learning_curve;
 mod permutations;
 mod subgroups;
 
-use artifact::records::{ColumnRole, Model, SchemeScore, Task};
+use artifact::records::{ColumnRole, Model, ModelRole, SchemeScore, Task};
 use artifact::{EXTERNAL, MAIN, NONE, Output};
 use error::{Error, Result};
 use frame::groups::by_key;
@@ -20,6 +22,7 @@ use crate::analysis::descriptives;
 use crate::comparisons::{self, Procedure, differ};
 use crate::metrics::named_metric;
 use crate::out_of_fold::{OutOfFold, Reader};
+use crate::population::{Population, characteristics, odds_ratios, sample_size};
 use crate::scores::{self, ScoreColumns, Scoreboard};
 use crate::verdict::{Context, External, Judgement};
 use crate::{Evaluator, Results, Run, Test, each_task, stress, units};
@@ -46,9 +49,9 @@ fn evaluate_all(run: &Run, _: &Output, tasks: &[Task], models: &[Model]) -> Resu
 fn evaluate(run: &Run, task: &Task, models: &[Model], roles: &[ColumnRole]) -> Result<Results> {
     let (alpha, margin) = (run.settings.evaluate.alpha, run.settings.evaluate.rope);
     let reader = Reader::new(run, task, models)?;
-    let (schemes, descriptives) =
-        rayon::join(|| reader.read(|fit| fit.variant == NONE), || descriptives::of_task(run, task, roles));
-    let mut schemes = schemes?;
+    let (schemes, population) =
+        rayon::join(|| reader.read(|fit| fit.variant == NONE), || Population::read(run, task, roles));
+    let (mut schemes, population) = (schemes?, population?);
     let main = schemes.extract_if(.., |set| set.scheme == MAIN).next();
     let main = main.ok_or_else(|| Error::failed(format!("no model was trained on task `{}`", task.task)))?;
 
@@ -61,13 +64,23 @@ fn evaluate(run: &Run, task: &Task, models: &[Model], roles: &[ColumnRole]) -> R
     let scheme_scores: Vec<_> =
         schemes.iter().flat_map(|set| scores::of_scheme(set, Metric::ALL, alpha)).collect();
 
-    let leading = judgement.leading(margin);
-    let ((curves, calibration), mut comparisons) = rayon::join(
-        || curves::draw(&main, &leading),
+    let existing_scores =
+        models.iter().filter(|model| model.role == ModelRole::Score).map(|model| model.model.as_str());
+    let leading: Vec<&str> =
+        judgement.leading(margin).into_iter().map(|model| board.name(model)).chain(existing_scores).collect();
+    let ((details, described), mut comparisons) = rayon::join(
+        || {
+            rayon::join(
+                || details::of(run, &population, &main, &scorers, &leading),
+                || describe(&population, &board, alpha),
+            )
+        },
         || comparisons::within_task(run, &main, &schemes, metric),
     );
     let (units, units_in_blocks) = units::counted(task);
     let external = schemes.iter().find(|set| set.scheme == EXTERNAL);
+    let (learning_curve, learning_points) =
+        learning_curve::measure(&reader, &main, judgement.order(), metric)?.unzip();
     let context = Context {
         new_units: units::new_units(task),
         units,
@@ -76,7 +89,7 @@ fn evaluate(run: &Run, task: &Task, models: &[Model], roles: &[ColumnRole]) -> R
         baseline_may_be_low: !main.design.folds_mix_classes() && metric.uses_labels(),
         rare_class: rare_class_behind(metric, &main).filter(|_| run.settings.evaluate.metric.is_none()),
         margin,
-        learning_curve: learning_curve::measure(&reader, &main, judgement.order(), metric)?,
+        learning_curve,
         external: external
             .map(|set| on_external_table(set, &scheme_scores, board.name(judgement.winner()), metric)),
         permutations: permutations::test(&reader, &main, metric)?,
@@ -87,22 +100,44 @@ fn evaluate(run: &Run, task: &Task, models: &[Model], roles: &[ColumnRole]) -> R
     let (differences, answer) = differ::test(run, &main, roles)?.unzip();
     comparisons.extend(differences.into_iter().flatten());
     let score_damaged = |set: &OutOfFold| Scoreboard::of_rows(set, &set.scorers(), &[metric]).records(alpha);
-    Ok(Results {
+    let sets =
+        feature_sets::compare(&reader, &selection, &main, &Vec::from_iter(judgement.order()), external)?;
+    let on_external = external.map(|set| Results {
+        comparisons: comparisons::on_external_table(run, set, metric),
+        characteristics: characteristics::of_external(&population, &described.characteristics),
+        ..details::of(run, &population, set, &set.scorers(), &leading)
+    });
+    let scored = Results {
         verdicts: vec![verdict],
         leaderboard: judgement.leaderboard(),
         scores: board.records(alpha),
-        classes: [classes::scores(&main, &scorers), calibration].concat(),
+
         schemes: scheme_scores,
-        confusion: classes::confusion(&main),
-        curves,
-        subgroups: subgroups::scores(run, &main, &leading)?,
+        subject_scores: subgroups::of_subjects(run, &population, &main, judgement.winner(), metric),
+        learning_curve: learning_points.unwrap_or_default(),
+        external: on_external.into_iter().collect(),
         comparisons,
-        descriptives: descriptives?,
+
         stress: stress::curves(&reader, &task.task, score_damaged)?,
         diagnoses: stress::diagnoses(run, task)?,
         findings: answer.into_iter().chain(anti_learning::find(run, &main, &board, roles)?).collect(),
         ..Results::default()
-    })
+    };
+    Ok(Results::join(vec![scored, details, described, sets]))
+}
+
+/// What is said of the rows themselves.
+fn describe(population: &Population, board: &Scoreboard, alpha: f64) -> Results {
+    let learners = (0..board.models.len()).filter(|&model| board.model(model).role == ModelRole::Contestant);
+    let least_log_loss =
+        learners.filter_map(|model| Some(board.score(model, Metric::LOG_LOSS)?.value)).reduce(f64::min);
+    Results {
+        descriptives: descriptives::of_task(population),
+        characteristics: characteristics::by_class(population),
+        odds_ratios: odds_ratios::fit(population, alpha),
+        sample_sizes: sample_size::criteria(population, least_log_loss),
+        ..Results::default()
+    }
 }
 
 /// How the winner is chosen. A metric that the user named both chooses and is quoted. Otherwise the quoted metric

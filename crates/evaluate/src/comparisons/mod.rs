@@ -26,6 +26,14 @@ pub(crate) fn within_task(
     models::within_task(main, schemes, &chosen(run, defaults), metric, settings(run))
 }
 
+/// The paired tests on an external table, where one fit of each model is tested on rows that none has seen.
+pub(crate) fn on_external_table(run: &Run, external: &OutOfFold, metric: Metric) -> Vec<Comparison> {
+    let has_auc_test = external.design.positive.is_some() && external.task.group.is_none();
+    let mut tests = chosen(run, if has_auc_test { &["mcnemar", "delong"] } else { &["mcnemar"] });
+    tests.retain(|test| matches!(test.procedure, Procedure::Hits(_) | Procedure::DeLong));
+    models::within_task(external, &[], &tests, metric, settings(run))
+}
+
 /// A collection's tests, from each model's score on each query. The paired t and Wilcoxon's always run.
 pub(crate) fn by_query(run: &Run, task: &Task, scores: &Numbers, metric: Metric) -> Vec<Comparison> {
     models::by_query(&task.task, scores, &chosen(run, &["paired-t", "wilcoxon"]), metric, settings(run))

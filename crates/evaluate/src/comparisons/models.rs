@@ -30,7 +30,9 @@ pub(super) fn within_task(
         }
         (Procedure::DeLong, _) => match main.design.positive {
             Some(positive) => {
-                measuring(placements(main, positive).delong(subjects.is_some(), settings.alpha), "auc")
+                let rows = placements(main, positive).delong(subjects.is_some(), settings.alpha);
+                let stratified = main.design.repeats().next().is_some_and(|folds| folds.len() > 1);
+                measuring(rows.into_iter().map(|row| Comparison { stratified, ..row }).collect(), "auc")
             }
             None => vec![row(Err(Undefined("it needs a task of two classes".into())))],
         },

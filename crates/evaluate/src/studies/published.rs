@@ -34,6 +34,7 @@ pub(crate) fn compare(
             ceiling: truth(&figure.task, "ceiling").filter(|_| figure.quantity.ends_with("accuracy")),
             // Both figures are short decimals, so a gap of just the tolerance must not fail by rounding.
             agrees: gap.zip(figure.tolerance).map(|(gap, tolerance)| gap <= tolerance + 1e-12),
+            tolerance: figure.tolerance,
             table: figure.table,
             task: figure.task,
             model: figure.model,

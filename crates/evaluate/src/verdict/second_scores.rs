@@ -30,7 +30,7 @@ impl Judgement<'_> {
     /// study, which has a winner of its own, with its own correction for having been chosen.
     fn second_score(&self, alternative: &Alternative, set: &OutOfFold, enter: Enter) -> Option<String> {
         let selection = Selection { units: &set.design.units, ..self.selection };
-        let (metrics, winner) = ([selection.metric], self.board.name(self.winner()));
+        let metrics = [selection.metric];
         let scorers = set.scorers();
         let mut contestants = enter(&selection, set, &scorers);
         if alternative.question == Question::NewLevels {

@@ -17,6 +17,7 @@ pub struct Overrides<'a> {
     /// The columns that stay predictors, those of free text included.
     pub keep: FxHashSet<&'a str>,
     pub text: FxHashSet<&'a str>,
+    pub scores: FxHashSet<&'a str>,
     /// The columns that the file declares to be no predictors, such as its index, and what each is.
     pub excluded: FxHashMap<&'a str, &'a str>,
     /// The columns that transforms added. They were asked for, so they are never keys.
@@ -70,6 +71,14 @@ impl<'a> Overrides<'a> {
             )));
         }
 
+        let is_numeric = |name: &&String| {
+            table.column(name_in_run(name)).is_none_or(|column| column.values.kind() == frame::Kind::Number)
+        };
+        if let Some(name) = plan.scores.iter().find(|name| **name != plan.target && !is_numeric(name)) {
+            return Err(Error::input(format!(
+                "the score `{name}` does not hold numbers; mend its cells, or list them with --missing"
+            )));
+        }
         let derived: FxHashSet<_> = plan.transforms.iter().flat_map(transform::adds).collect();
         let declared = plan.declared_numbers.iter().filter_map(|name| frame::find_name(name, table.names()));
         let fixed = (plan.keep.iter().chain(plan.transforms.iter().flat_map(transform::reads)))
@@ -87,6 +96,7 @@ impl<'a> Overrides<'a> {
             drop: columns(&plan.drop, "drop")?,
             keep: &columns(&plan.keep, "keep")? | &text,
             text,
+            scores: columns(&plan.scores, "take a score from")?,
             excluded: imported
                 .iter()
                 .filter_map(|own| Some((name_in_run(&own.column), own.excluded_as.as_deref()?)))

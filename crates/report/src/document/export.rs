@@ -1,5 +1,7 @@
 //! A table as CSV and as Markdown.
 
+use frame::spell;
+
 use super::table::{Cell, Column, Table, Tone, Value};
 
 /// For programs: numbers are unrounded, percentages are fractions, and an interval is two columns.
@@ -24,9 +26,9 @@ fn fields((column, cell): (&Column, &Cell)) -> Vec<String> {
     match &cell.value {
         Value::Empty => vec![String::new(); 1 + usize::from(column.is_interval())],
         Value::Text(text) => vec![inert(text)],
-        Value::Number(value, _) => vec![value.to_string()],
+        Value::Number(value, _) => vec![spell::number(*value)],
         Value::P(p) => vec![format!("{:.5}e{}", 10f64.powf(p.log10.rem_euclid(1.0)), p.log10.floor())],
-        Value::Interval { low, high, .. } => vec![low.to_string(), high.to_string()],
+        Value::Interval { low, high, .. } => vec![spell::number(*low), spell::number(*high)],
     }
 }
 
@@ -36,6 +38,7 @@ fn inert(text: &str) -> String {
 }
 
 pub fn markdown(table: &Table) -> String {
+    let table = &table.starred();
     let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
     let rule = |column: &Column| String::from(if column.is_text() { ":--" } else { "--:" });
     let mut text = format!("Table: {}\n\n", escaped(&table.caption));
@@ -50,7 +53,7 @@ fn markdown_cell(cell: &Cell) -> String {
     let text = escaped(&cell.shown());
     let text =
         if cell.tone == Tone::Strong && !text.is_empty() { format!("**{}**", text.trim()) } else { text };
-    if cell.mark.is_empty() { text } else { format!("{text} ({})", cell.mark) }
+    if cell.mark.is_empty() { text } else { format!("{text} ({})", escaped(&cell.mark)) }
 }
 
 fn escaped(text: &str) -> String {

@@ -5,6 +5,7 @@ use error::{Error, Result};
 
 use super::table::{Cell, Column, Tone, Value};
 use super::{Block, Section, Table};
+use crate::words::P;
 
 /// Marks a page as bakeoff's own.
 pub const GENERATOR: &str = r#"<meta name="generator" content="bakeoff">"#;
@@ -66,21 +67,38 @@ impl Column {
 }
 
 impl Grid<'_> {
-    fn classes(&self) -> Vec<&'static str> {
-        self.table.columns.iter().map(Column::class).collect()
+    fn classes(&self) -> Vec<String> {
+        let class = |(index, column): (usize, &Column)| match index == self.table.name_column() {
+            true => format!("{} name", column.class()),
+            false => column.class().into(),
+        };
+        self.table.columns.iter().enumerate().map(class).collect()
+    }
+
+    /// Each of the table's files as its format's name, its extension and a link that holds it, so that the page
+    /// needs no file beside it.
+    fn downloads(&self) -> Vec<(&'static str, &'static str, String)> {
+        let link = |text: String| {
+            let text = frame::safe_text::without_controls(&text)
+                .replace('%', "%25")
+                .replace('#', "%23")
+                .replace('\n', "%0A");
+            format!("data:text/plain;charset=utf-8,{text}")
+        };
+        self.table.exports().map(|(format, extension, text)| (format, extension, link(text))).into()
     }
 
     /// Where zero lies in percent of a column's extent, if that reaches to both sides of it.
     fn zero(&self, column: &usize) -> Option<f32> {
         let (least, greatest) = self.extents[*column];
-        (least < 0.0 && greatest > 0.0).then(|| (100.0 * least / (least - greatest)) as f32)
+        (least < 0.0 && greatest > 0.0)
+            .then(|| (100.0 * crate::figure::share_between(0.0, least, greatest)) as f32)
     }
 
     /// Where an interval's low end, centre and high end lie, in percent of its column's extent.
     fn bar(&self, column: &usize, cell: &Cell) -> Option<[f32; 3]> {
         let (least, greatest) = self.extents[*column];
-        let share =
-            |value: f64| ((value - least) / (greatest - least).max(f64::MIN_POSITIVE)).clamp(0.0, 1.0);
+        let share = |value: f64| crate::figure::share_between(value, least, greatest).clamp(0.0, 1.0);
         Some(cell.ends()?.map(|value| (1000.0 * share(value)).round() as f32 / 10.0))
     }
 }
@@ -88,16 +106,17 @@ impl Grid<'_> {
 impl Cell {
     fn ends(&self) -> Option<[f64; 3]> {
         match self.value {
-            Value::Interval { low, centre, high, .. } => Some([low, centre, high]),
+            Value::Interval { low, centre, high, .. } => Some([low, centre?, high]),
             _ => None,
         }
     }
 
     /// What a click on the heading sorts by, where that is not the text.
-    fn key(&self) -> Option<f32> {
+    fn key(&self) -> Option<String> {
         match self.value {
-            Value::Number(key, _) | Value::Interval { low: key, .. } => Some(key as f32),
-            Value::P(p) => Some(p.log10 as f32),
+            Value::Number(key, _) | Value::Interval { low: key, .. } | Value::P(P { log10: key, .. }) => {
+                Some(format!("{:.6e}", key.clamp(-1e308, 1e308)))
+            }
             Value::Empty | Value::Text(_) => None,
         }
     }

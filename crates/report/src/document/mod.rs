@@ -85,6 +85,17 @@ impl Section {
         self.blocks.is_empty()
     }
 
+    /// Adds another section under a heading, and starts the names of its files with `prefix`.
+    pub fn absorb(&mut self, mut other: Self, prefix: &str) {
+        for mut exhibit in other.exhibits() {
+            exhibit.name().insert_str(0, prefix);
+        }
+        if !other.is_empty() {
+            self.add(Block::Heading(other.title));
+            self.blocks.extend(other.blocks);
+        }
+    }
+
     pub fn exhibits(&mut self) -> Vec<Exhibit<'_>> {
         self.blocks.iter_mut().flat_map(Block::exhibits).collect()
     }
@@ -112,6 +123,17 @@ impl Block {
     }
 }
 
+impl Table {
+    /// The name of each format, its extension, and the table in it.
+    fn exports(&self) -> [(&'static str, &'static str, String); 3] {
+        [
+            ("CSV", "csv", export::csv(self)),
+            ("Markdown", "md", export::markdown(self)),
+            ("LaTeX", "tex", latex::table(self)),
+        ]
+    }
+}
+
 impl Figure {
     pub fn new(name: impl Into<String>, caption: impl Into<String>, drawing: Drawing) -> Self {
         Self { name: name.into(), caption: caption.into(), drawing }
@@ -129,11 +151,10 @@ impl Exhibit<'_> {
     /// Each file's path below the page's folder, and its text.
     pub fn files(&self) -> Vec<(String, String)> {
         match self {
-            Self::Table(table) => vec![
-                (format!("tables/{}.csv", table.name), export::csv(table)),
-                (format!("tables/{}.md", table.name), export::markdown(table)),
-                (format!("tables/{}.tex", table.name), latex::table(table)),
-            ],
+            Self::Table(table) => table
+                .exports()
+                .map(|(_, extension, text)| (format!("tables/{}.{extension}", table.name), text))
+                .into(),
             Self::Figure(figure) => {
                 vec![(format!("figures/{}.svg", figure.name), figure.drawing.svg.clone())]
             }

@@ -1,12 +1,13 @@
 //! A table of typed cells, built a column at a time from a list of records.
 
 use super::Block;
-use crate::words::{P, Style, clipped, count};
+use crate::words::{Interval, P, Style, clipped, count};
 
 /// Nobody reads further, and the Parquet files hold the rest.
-const MOST_ROWS: usize = 200;
+const MAX_ROWS: usize = 200;
 const LONGEST_TEXT: usize = 300;
 
+#[derive(Clone)]
 pub struct Table {
     /// The stem of its files. Empty for a table that has none.
     pub name: String,
@@ -15,8 +16,11 @@ pub struct Table {
     pub notes: Vec<String>,
     /// Whether each row is highlighted.
     pub marked: Vec<bool>,
+    /// What is true of the highlighted rows. Each format says how it shows them.
+    pub marked_rows: Option<String>,
 }
 
+#[derive(Clone)]
 pub struct Column {
     /// A heading over this column and its neighbours of the same group, or empty.
     pub group: String,
@@ -39,10 +43,10 @@ pub enum Value {
     Text(String),
     Number(f64, Style),
     P(P),
-    /// The page also draws it, with a dot at `centre`.
+    /// The page also draws it, with a dot at `centre`, if it has one.
     Interval {
         low: f64,
-        centre: f64,
+        centre: Option<f64>,
         high: f64,
         style: Style,
     },
@@ -65,20 +69,54 @@ pub struct Builder<'a, T> {
 impl Table {
     /// Starts a table with a row for each of `rows`.
     pub fn of<T>(name: impl Into<String>, caption: impl Into<String>, rows: &[T]) -> Builder<'_, T> {
-        let shown = &rows[..rows.len().min(MOST_ROWS)];
+        let shown = &rows[..rows.len().min(MAX_ROWS)];
         let mut notes = Vec::new();
         if shown.len() < rows.len() {
             let all = count(rows.len());
-            notes
-                .push(format!("The first {MOST_ROWS} of {all} rows; the run's Parquet files hold them all."));
+            notes.push(format!("The first {MAX_ROWS} of {all} rows; the run's Parquet files hold them all."));
         }
         let (name, caption) = (name.into(), clipped(&caption.into(), 2 * LONGEST_TEXT));
-        let table = Self { name, caption, columns: Vec::new(), notes, marked: vec![false; shown.len()] };
+        let table = Self {
+            name,
+            caption,
+            columns: Vec::new(),
+            notes,
+            marked: vec![false; shown.len()],
+            marked_rows: None,
+        };
         Builder { rows: shown, table }
     }
 
     pub(super) fn rows(&self) -> impl Iterator<Item = impl Iterator<Item = (&Column, &Cell)>> {
         (0..self.marked.len()).map(|row| self.columns.iter().map(move |column| (column, &column.cells[row])))
+    }
+
+    /// The notes, after one on the highlighted rows, which the format knows as `rows`.
+    pub(super) fn notes_with_key(&self, rows: &str) -> Vec<String> {
+        self.marked_rows
+            .iter()
+            .map(|words| format!("{rows} {words}."))
+            .chain(self.notes.iter().cloned())
+            .collect()
+    }
+
+    /// The index of the column that names the rows.
+    pub(super) fn name_column(&self) -> usize {
+        self.columns.iter().take(2).position(Column::is_text).unwrap_or(0)
+    }
+
+    /// The table for a format that has no shading: each highlighted row gets a star after its name.
+    pub(super) fn starred(&self) -> Self {
+        let mut table =
+            Self { notes: self.notes_with_key("Rows marked *"), marked_rows: None, ..self.clone() };
+        let names =
+            table.columns.get_mut(self.name_column()).into_iter().flat_map(|column| &mut column.cells);
+        for (cell, _) in
+            names.zip(&self.marked).filter(|(_, is_marked)| **is_marked && self.marked_rows.is_some())
+        {
+            cell.mark.push('*');
+        }
+        table
     }
 
     /// The upper headings and how many columns each spans. None if no column has one.
@@ -107,6 +145,24 @@ impl<T> Builder<'_, T> {
     pub fn marking(mut self, is_marked: impl Fn(&T) -> bool) -> Self {
         self.table.marked = self.rows.iter().map(is_marked).collect();
         self
+    }
+
+    /// Says what is true of the highlighted rows, in words that follow "Shaded rows".
+    pub fn marked_rows(mut self, words: impl Into<String>) -> Self {
+        self.table.marked_rows = self.table.marked.contains(&true).then(|| words.into());
+        self
+    }
+
+    /// Adds a column of estimates under a heading, and one of their intervals.
+    pub fn estimates(
+        self,
+        heading: &str,
+        interval: &str,
+        style: impl Fn(&T) -> Style,
+        estimate: impl Fn(&T) -> Interval,
+    ) -> Self {
+        self.column_under(heading, "Estimate", |row| Cell::number(estimate(row).value, style(row)))
+            .column_under(heading, interval, |row| Cell::range(estimate(row), style(row)))
     }
 
     pub fn notes(mut self, notes: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
@@ -147,8 +203,13 @@ impl Cell {
     }
 
     pub fn interval(centre: Option<f64>, low: Option<f64>, high: Option<f64>, style: Style) -> Self {
-        let interval = |((centre, low), high)| Value::Interval { low, centre, high, style };
+        let interval = |((centre, low), high)| Value::Interval { low, centre: Some(centre), high, style };
         centre.zip(low).zip(high).map(interval).into()
+    }
+
+    /// An interval that is only written, for a column whose rows have no common scale.
+    pub fn range(Interval { low, high, .. }: Interval, style: Style) -> Self {
+        low.zip(high).map(|(low, high)| Value::Interval { low, centre: None, high, style }).into()
     }
 
     pub fn toned(self, tone: Tone, applies: bool) -> Self {

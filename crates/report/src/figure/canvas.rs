@@ -1,6 +1,7 @@
 //! The few SVG shapes that the charts are made of.
 
 use askama::filters::{Html, escape};
+use frame::groups::grouped;
 use unicode_width::UnicodeWidthChar;
 
 use super::Drawing;
@@ -25,8 +26,6 @@ impl Pen {
     /// For what a curve is judged against.
     pub const REFERENCE: Self = Self { dashes: "3 3", ..Self::AXIS };
     pub const BOLD: Self = Self::solid(INK, 2.5);
-    /// For one of too many lines to name.
-    pub const CROWD: Self = Self { opacity: 0.35, ..Self::solid(Self::SERIES[0].colour, 1.0) };
     pub const BACKGROUND: Self = Self::solid("#c3cad2", 1.0);
     /// Okabe and Ito's palette, without the yellow that white paper hides.
     pub const SERIES: [Self; 6] = [
@@ -37,6 +36,18 @@ impl Pen {
         Self::dashed("#e69f00", "4 3"),
         Self::dashed("#56b4e9", "12 3"),
     ];
+
+    /// How many lines can be told apart.
+    pub const DISTINCT: usize = 2 * Self::SERIES.len();
+
+    /// The pen of a series. After the palette, its colours come again with other dashes.
+    pub fn nth(index: usize) -> Self {
+        let count = Self::SERIES.len();
+        Self {
+            dashes: Self::SERIES[(index + index / count * 2) % count].dashes,
+            ..Self::SERIES[index % count]
+        }
+    }
 
     const fn solid(colour: &'static str, width: f64) -> Self {
         Self { colour, width, dashes: "", opacity: 1.0 }
@@ -148,6 +159,31 @@ pub fn fitted(text: &str, width: f64) -> String {
     shorter.find(|text| text_width(text) <= width).unwrap_or_default()
 }
 
+/// The labels, each cut to `width` so that different ones stay different. Those that would be cut alike lose the
+/// start that they share instead, or at worst are numbered.
+pub fn fitted_apart(labels: &[&str], width: f64) -> Vec<String> {
+    let mut shown: Vec<String> = labels.iter().map(|label| fitted(label, width)).collect();
+    let clashes = |shown: &[String]| -> Vec<Vec<usize>> {
+        let alike = grouped(0..labels.len(), |&index| &shown[index]).into_iter().map(|(_, indices)| indices);
+        alike.filter(|indices| indices.iter().any(|&index| labels[index] != labels[indices[0]])).collect()
+    };
+    for indices in clashes(&shown) {
+        let common = |&index: &usize| {
+            labels[index].chars().zip(labels[indices[0]].chars()).take_while(|(a, b)| a == b).count()
+        };
+        let shared = indices.iter().map(common).min().unwrap_or(0);
+        for &index in &indices {
+            // A few shared characters are kept, so that the rest can be placed.
+            let rest: String = labels[index].chars().skip(shared.saturating_sub(6)).collect();
+            shown[index] = fitted(&format!("…{rest}"), width);
+        }
+    }
+    for index in clashes(&shown).concat() {
+        shown[index] = fitted(&format!("({}) {}", index + 1, labels[index]), width);
+    }
+    shown
+}
+
 pub fn widest(labels: &[String]) -> f64 {
     labels.iter().map(|label| text_width(label)).fold(0.0, f64::max)
 }
@@ -161,6 +197,12 @@ mod tests {
         let mut canvas = Canvas::default();
         canvas.text((0.0, 0.0), Anchor::Start, "<script>&\u{0}");
         assert!(canvas.finish(9.0, 9.0).svg.contains(">&#60;script&#62;&#38; </text>"));
+    }
+
+    #[test]
+    fn long_labels_that_start_alike_stay_apart() {
+        let labels = ["systolic_blood_pressure_at_admission", "systolic_blood_pressure_at_discharge", "age"];
+        assert_eq!(fitted_apart(&labels, 120.0), ["…re_at_admission", "…re_at_discharge", "age"]);
     }
 
     #[test]

@@ -2,15 +2,15 @@
 
 mod axis;
 mod canvas;
+mod heatmap;
 mod intervals;
-mod matrix;
 mod plot;
 mod ranks;
 
-pub use axis::{Axis, extent};
+pub use axis::{Axis, extent, share_between};
 pub use canvas::Pen;
-pub use intervals::{Estimate, intervals};
-pub use matrix::{Matrix, Square};
+pub use heatmap::{Heatmap, Square};
+pub use intervals::{Estimate, intervals, strip};
 pub use plot::{Mark, Plot, Series};
 pub use ranks::critical_difference;
 

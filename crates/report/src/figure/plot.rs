@@ -1,6 +1,6 @@
 //! Lines and dots against two axes, with a legend below.
 
-use super::canvas::{Anchor, Canvas, Pen, Point, fitted, text_width, widest};
+use super::canvas::{Anchor, Canvas, Pen, Point, fitted, fitted_apart, text_width, widest};
 use super::{Axis, Drawing, NARROW};
 
 const TOP: f64 = 10.0;
@@ -40,12 +40,25 @@ impl Series {
         Self { label: label.into(), points, pen, mark }
     }
 
+    /// A vertical line through an interval.
+    pub fn whisker(x: f64, low: f64, high: f64, pen: Pen) -> Self {
+        Self::new("", [(x, low), (x, high)], Pen { width: 1.0, dashes: "", ..pen }, Mark::Line)
+    }
+
+    fn is_visible(&self) -> bool {
+        self.points.len() > usize::from(self.mark == Mark::Line)
+    }
+
+    fn dot_size(&self) -> f64 {
+        2.5 * self.pen.width
+    }
+
     fn draw(&self, canvas: &mut Canvas, points: impl Iterator<Item = Point> + Clone) {
         if self.mark != Mark::Dots {
             canvas.line(points.clone(), self.pen);
         }
         if self.mark != Mark::Line {
-            canvas.dots(points, self.pen, 5.0);
+            canvas.dots(points, self.pen, self.dot_size());
         }
     }
 }
@@ -88,12 +101,19 @@ impl Plot {
         const MARGIN: f64 = 20.0;
         const SAMPLE: f64 = 26.0;
         let (mut x, mut y) = (f64::INFINITY, BOTTOM + 34.0);
-        for series in self.series.iter().filter(|series| !series.label.is_empty()) {
-            let label = fitted(&series.label, NARROW - MARGIN - SAMPLE);
+        let keyed: Vec<_> =
+            self.series.iter().filter(|series| !series.label.is_empty() && series.is_visible()).collect();
+        let labels: Vec<_> = keyed.iter().map(|series| series.label.as_str()).collect();
+        for (series, label) in keyed.into_iter().zip(fitted_apart(&labels, NARROW - MARGIN - SAMPLE)) {
             if x + SAMPLE + text_width(&label) > NARROW {
                 (x, y) = (MARGIN, y + 17.0);
             }
-            canvas.line([(x, y), (x + SAMPLE - 5.0, y)], series.pen);
+            if series.mark != Mark::Dots {
+                canvas.line([(x, y), (x + SAMPLE - 5.0, y)], series.pen);
+            }
+            if series.mark != Mark::Line {
+                canvas.dots([(x + SAMPLE / 2.0 - 2.5, y)], series.pen, series.dot_size());
+            }
             canvas.text((x + SAMPLE, y), Anchor::Start, &label);
             x += SAMPLE + text_width(&label) + 12.0;
         }
@@ -104,13 +124,15 @@ impl Plot {
 impl Canvas {
     /// Grid lines from `top` to `bottom`, and below them the axis, which takes 40 pixels.
     pub(super) fn horizontal_axis(&mut self, axis: &Axis, (left, right): Point, (top, bottom): Point) {
-        let mut free_from = 0.0;
-        for (value, label) in axis.ticks() {
+        // Labels are placed from the right, so that the greatest is never the one that gives way.
+        let mut free_up_to = f64::INFINITY;
+        for (value, label) in axis.ticks().into_iter().rev() {
             let (x, reach) = (axis.place(value, (left, right)), text_width(&label) / 2.0);
             self.line([(x, top), (x, bottom)], Pen::GRID);
-            if x - reach >= free_from && x + reach <= right + 17.0 {
-                self.text((x, bottom + 12.0), Anchor::Middle, &label);
-                free_from = x + reach + 4.0;
+            let middle = x.min(NARROW - reach).max(reach);
+            if middle + reach <= free_up_to {
+                self.text((middle, bottom + 12.0), Anchor::Middle, &label);
+                free_up_to = middle - reach - 4.0;
             }
         }
         self.line([(left, bottom), (right, bottom)], Pen::AXIS);

@@ -1,5 +1,7 @@
 //! The works that the methods cite, and what each test is called and asks.
 
+use artifact::records::Comparison;
+
 use crate::words::capitalised;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -39,6 +41,21 @@ works! {
         supervised classification learning algorithms. Neural Computation 10(7), 1895–1923.";
     DURKALSKI = "Durkalski et al. 2003", "Durkalski VL, Palesch YY, Lipsitz SR, Rust PF (2003). Analysis of \
         clustered matched-pair data. Statistics in Medicine 22(15), 2417–2428.";
+    COLLINS = "Collins et al. 2024", "Collins GS, Moons KGM, Dhiman P, et al. (2024). TRIPOD+AI statement: updated \
+        guidance for reporting clinical prediction models that use regression or machine learning methods. BMJ 385, \
+        e078378.";
+    DUNNETT = "Dunnett 1955", "Dunnett CW (1955). A multiple comparison procedure for comparing several treatments \
+        with a control. Journal of the American Statistical Association 50(272), 1096–1121.";
+    FAGERLAND = "Fagerland et al. 2013", "Fagerland MW, Lydersen S, Laake P (2013). The McNemar test for binary \
+        matched-pairs data: mid-p and asymptotic are better than exact conditional. BMC Medical Research \
+        Methodology 13, 91.";
+    CARUANA = "Caruana et al. 2004", "Caruana R, Niculescu-Mizil A, Crew G, Ksikes A (2004). Ensemble selection from \
+        libraries of models. Proceedings of ICML.";
+    PLATT = "Platt 1999", "Platt JC (1999). Probabilistic outputs for support vector machines and comparisons to \
+        regularized likelihood methods. In Advances in Large Margin Classifiers, 61–74. MIT Press.";
+    RILEY = "Riley et al. 2019", "Riley RD, Snell KIE, Ensor J, et al. (2019). Minimum sample size for developing a \
+        multivariable prediction model: part II, binary and time-to-event outcomes. Statistics in Medicine 38(7), \
+        1276–1296.";
     FRIEDMAN = "Friedman 2001", "Friedman JH (2001). Greedy function approximation: a gradient boosting \
         machine. Annals of Statistics 29(5), 1189–1232.";
     HOLM = "Holm 1979", "Holm S (1979). A simple sequentially rejective multiple test procedure. Scandinavian \
@@ -77,14 +94,18 @@ pub struct Test<'a> {
 const RETRAINED: &str = "would one learner beat the other if both were trained again on rows like these?";
 const ALL_RANKS: &str = "do the models rank alike over the tasks?";
 const SHARES: &str = "do the levels' shares differ between the groups?";
+const HITS: &str = "on these rows, is one fit right more often than the other?";
+const AUCS: &str = "on these rows, do two fits differ in AUC?";
 const MEANS: &str = "do the groups' means differ?";
 
 /// A test is known by the start of its name, so that its forms share a line.
 #[rustfmt::skip]
 const TESTS: &[(&str, &str, &str, Option<Work>)] = &[
-    ("mcnemar", "McNemar's test", "on these rows, is one fit right more often than the other?", Some(MCNEMAR)),
+    ("mcnemar-exact", "McNemar's exact test", HITS, Some(MCNEMAR)),
+    ("mcnemar-chi-square", "McNemar's chi-square test", HITS, Some(MCNEMAR)),
+    ("mcnemar", "the mid-p McNemar test", HITS, Some(FAGERLAND)),
     ("cochran", "Cochran's Q test", "on these rows, are all fits right equally often?", Some(COCHRAN)),
-    ("delong", "DeLong's test", "on these rows, do two fits differ in AUC?", Some(DELONG)),
+    ("delong", "DeLong's test", AUCS, Some(DELONG)),
     ("corrected-t", "the corrected resampled t-test", RETRAINED, Some(NADEAU)),
     ("10x10cv-calibrated", "the calibrated t-test on 10×10 folds", RETRAINED, Some(BOUCKAERT_CALIBRATED)),
     ("10x10", "the corrected t-test on 10×10 folds", RETRAINED, Some(BOUCKAERT)),
@@ -110,7 +131,19 @@ const TESTS: &[(&str, &str, &str, Option<Work>)] = &[
 ];
 
 impl<'a> Test<'a> {
-    pub fn named(test: &'a str) -> Self {
+    /// The test in the form that gave this row.
+    pub fn of(row: &'a Comparison) -> Self {
+        let test = Self::named(&row.test);
+        match row {
+            Comparison { clustered: true, .. } => {
+                Self { name: "the McNemar test for clustered pairs", source: Some(DURKALSKI), ..test }
+            }
+            Comparison { stratified: true, .. } => Self { name: "DeLong's test, stratified by fold", ..test },
+            _ => test,
+        }
+    }
+
+    fn named(test: &'a str) -> Self {
         let known = TESTS.iter().find(|(start, ..)| test.starts_with(start));
         let (_, name, question, source) = known.copied().unwrap_or((test, test, "", None));
         Self { name, question, source }

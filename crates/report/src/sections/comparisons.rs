@@ -6,8 +6,8 @@ use error::Result;
 use super::Detail;
 use super::citations::Test;
 use crate::document::{Cell, Figure, Section, Table};
-use crate::figure::{Matrix, Square};
-use crate::results::{Results, TaskResults};
+use crate::figure::{Heatmap, Square};
+use crate::results::{Results, TaskResults, TestRows};
 use crate::words::{P, Style, capitalised, level, stopped};
 use frame::groups::{distinct, grouped};
 
@@ -34,11 +34,24 @@ pub fn of_run(results: &Results) -> Result<Section> {
 }
 
 pub fn of_task(task: &TaskResults) -> Result<Section> {
-    let (results, comparisons, standings) = (task.results, task.read::<Comparison>()?, task.standings()?);
+    on(task, TestRows::HeldOut)
+}
+
+pub fn on(task: &TaskResults, tested: TestRows) -> Result<Section> {
+    let (results, comparisons, standings) =
+        (task.results, task.read_on::<Comparison>(tested)?, task.standings()?);
     let models: Vec<_> = standings.iter().filter(|row| row.rank.is_some()).map(|row| &*row.model).collect();
     let place = |model: &Option<String>| models.iter().position(|other| Some(*other) == model.as_deref());
     let pair = |row: &Comparison| place(&row.a).zip(place(&row.b)).map(|(a, b)| (a.min(b), a.max(b)));
-    let mut wants_figure = results.detail == Detail::Full && models.len() <= 60;
+    let better_first = |row: &Comparison| {
+        let Some((a, b)) = place(&row.a).zip(place(&row.b)) else { return row.clone() };
+        // What follows the form of the test speaks of the models in their first order.
+        let method = row.method.split("; ").next().unwrap_or_default().into();
+        Comparison { method, ..if a > b { swapped(row) } else { row.clone() } }
+    };
+    let comparisons: Vec<_> = comparisons.iter().map(better_first).collect();
+    let mut wants_figure =
+        results.detail == Detail::Full && models.len() <= 60 && tested == TestRows::HeldOut;
     let mut section = Section::new("Comparisons");
     for (test, rows) in grouped(comparisons.iter(), |row| &*row.test) {
         let whole = rows.iter().filter(|row| row.stratum.is_none());
@@ -50,9 +63,13 @@ pub fn of_task(task: &TaskResults) -> Result<Section> {
             let mut leading: Vec<_> =
                 rows.into_iter().filter(|row| pair(row).is_none_or(|pair| pair.0 == 0)).collect();
             leading.sort_by_key(|row| pair(row));
-            let note = "Only the leader's pairs are listed; evaluate/comparisons.parquet holds all pairs.";
-            section.add(fold(results, test, &leading, Some(note)));
+            let note = "Only the leader's pairs are listed; the adjustment is for all pairs, which the run's files hold.";
+            if !leading.is_empty() {
+                section.add(fold(results, test, &leading, Some(note)));
+            }
         } else if rows.len() > 1 || results.tasks.len() == 1 {
+            let mut rows = rows;
+            rows.sort_by_key(|row| pair(row));
             section.add(fold(results, test, &rows, None));
         }
     }
@@ -62,8 +79,29 @@ pub fn of_task(task: &TaskResults) -> Result<Section> {
     ))
 }
 
+/// The same test of B against A, so that the better model can always stand first.
+fn swapped(row: &Comparison) -> Comparison {
+    // The sign test counts A's wins, which have no mirror image.
+    if row.test == "sign" {
+        return row.clone();
+    }
+    let is_signed = row.test.ends_with("-t") || ["delong", "paired-permutation"].contains(&&*row.test);
+    let negated = |value: Option<f64>| value.map(|value| -value);
+    Comparison {
+        a: row.b.clone(),
+        b: row.a.clone(),
+        statistic: if is_signed { negated(row.statistic) } else { row.statistic },
+        effect: negated(row.effect),
+        low: negated(row.high),
+        high: negated(row.low),
+        p_a_greater: row.p_b_greater,
+        p_b_greater: row.p_a_greater,
+        ..row.clone()
+    }
+}
+
 fn fold(results: &Results, test: &str, rows: &[&Comparison], note: Option<&str>) -> Section {
-    let (title, alpha) = (Test::named(test).title(), results.run.settings.evaluate.alpha);
+    let (title, alpha) = (Test::of(rows[0]).title(), results.run.settings.evaluate.alpha);
     let varies =
         |field: fn(&Comparison) -> Option<&str>| distinct(rows.iter().map(|row| field(row))).len() > 1;
     let (tasks_vary, methods_vary) = (varies(|row| row.task.as_deref()), varies(|row| Some(&row.method)));
@@ -82,19 +120,21 @@ fn fold(results: &Results, test: &str, rows: &[&Comparison], note: Option<&str>)
     let a_better = |row: &Comparison| if greater_is_better { row.p_a_greater } else { row.p_b_greater };
     let b_better = |row: &Comparison| if greater_is_better { row.p_b_greater } else { row.p_a_greater };
     let table =
-        Table::of(format!("test-{test}"), format!("{}{subject}.", capitalised(Test::named(test).name)), rows)
+        Table::of(format!("test-{test}"), format!("{}{subject}.", capitalised(Test::of(rows[0]).name)), rows)
             .marking(is_significant)
+            .marked_rows(format!("differ at the {} level", level(alpha)))
             .column("Task", |row| tasks_vary.then(|| text(&row.task)))
             .column("Measure", |row| measures_vary.then(|| text(&row.measure)))
             .column("Stratum", |row| text(&row.stratum))
+            .column("Between", |row| text(&row.between))
             .column("A", |row| text(&row.a))
             .column("B", |row| text(&row.b))
             .column("n", |row| row.n)
             .column("Statistic", |row| Cell::number(row.statistic, Style::Decimals(2)))
             .column("df", |row| number(row.df))
             .column("Second df", |row| number(row.df2))
-            .column("p", |row| p(row))
-            .column("Adjusted p", |row| row.p_adjusted.map(P::new))
+            .column("p", |row| row.p.map(P::floored))
+            .column("Adjusted p", |row| row.p_adjusted.map(P::floored))
             .column("P(A better)", |row| Cell::number(a_better(row), Style::Percent))
             .column("P(alike)", |row| Cell::number(row.p_equivalent, Style::Percent))
             .column("P(B better)", |row| Cell::number(b_better(row), Style::Percent))
@@ -106,19 +146,14 @@ fn fold(results: &Results, test: &str, rows: &[&Comparison], note: Option<&str>)
             .column("Method", |row| methods_vary.then(|| Cell::from(&*row.method)))
             .notes(
                 rows.iter()
-                    .any(is_significant)
-                    .then(|| format!("Shaded rows differ at the {} level.", level(alpha))),
+                    .any(|row| row.a.is_some() && row.effect.is_some())
+                    .then_some("A difference is A less B."),
             )
             .notes(
                 rows.first().filter(|_| !methods_vary).map(|row| format!("Method: {}", stopped(&row.method))),
             )
             .notes(note);
     Section::new(title).with(table)
-}
-
-fn p(row: &Comparison) -> Option<P> {
-    let exact = row.log10_p.filter(|log10| log10.is_finite()).map(|log10| P { log10, is_bound: false });
-    exact.or(row.p.map(P::new))
 }
 
 /// A triangle with a square for each pair of models, in the order of the leaderboard.
@@ -132,7 +167,7 @@ fn all_pairs(results: &Results, test: &str, models: &[&str], pairs: &[(Pair, &Co
         };
         Some(Square { row: worse.checked_sub(1)?, column: better, shade, text: String::new() })
     };
-    let matrix = Matrix {
+    let matrix = Heatmap {
         rows: models[1..].to_vec(),
         columns: models[..models.len() - 1].to_vec(),
         titles: None,
@@ -141,7 +176,7 @@ fn all_pairs(results: &Results, test: &str, models: &[&str], pairs: &[(Pair, &Co
     let caption = format!(
         "{} Dark pairs differ at the {} level after adjusting for all pairs, and mid-blue ones only before. \
          Models are in the order of the leaderboard.",
-        Test::named(test).title(),
+        Test::of(pairs[0].1).title(),
         level(alpha)
     );
     Figure::new(format!("pairs-{test}"), caption, matrix.draw())

@@ -1,17 +1,20 @@
 //! What the winner relies on, and a simple model that does as well.
 
-use artifact::records::{Coefficient, ColumnSelection, Dependence, Importance, SavedMember, TreeNode};
+use artifact::privacy::MIN_PEOPLE;
+use artifact::records::{
+    Coefficient, ColumnSelection, Dependence, Importance, OddsRatio, SavedMember, TreeNode,
+};
 use error::Result;
 
 use super::levels::Levels;
 use crate::document::{Block, Cell, Figure, Section, Table, Tone};
 use crate::figure::{self, Axis, Estimate, Mark, Pen, Plot, Series};
 use crate::results::TaskResults;
-use crate::words::{Style, clipped};
+use crate::words::{Interval, P, Style, clipped, counted};
 use frame::groups::grouped;
 
 /// The most lines in a figure of named estimates.
-const MOST_LINES: usize = 15;
+const MAX_LINES: usize = 15;
 
 pub fn importance(task: &TaskResults) -> Result<Section> {
     let (importance, dependence) = (task.read::<Importance>()?, task.read::<Dependence>()?);
@@ -26,7 +29,7 @@ pub fn importance(task: &TaskResults) -> Result<Section> {
             interval: row.low.zip(row.high),
             is_marked: row.stands_out || row.low.is_none(),
         };
-        let estimates: Vec<_> = ranked.iter().take(MOST_LINES).map(estimate).collect();
+        let estimates: Vec<_> = ranked.iter().take(MAX_LINES).map(estimate).collect();
         let marks = match (ranked[0].low, ranked.iter().any(|row| row.stands_out)) {
             (None, _) => "",
             (Some(_), true) => {
@@ -40,7 +43,7 @@ pub fn importance(task: &TaskResults) -> Result<Section> {
             "How much worse the {label} of {model} gets on held-out rows when a column is shuffled.{marks} Columns \
              that carry the same information hide each other's worth."
         );
-        let drawing = figure::intervals(&estimates, &format!("Loss of {label}"), style, Some(0.0), false);
+        let drawing = figure::intervals(&estimates, &format!("Loss of {label}"), style, Some(0.0));
         section.add(Figure::new("importance", caption, drawing));
         let table = Table::of(
             "importances",
@@ -121,8 +124,8 @@ fn partial_dependence(task: &TaskResults, points: &[&Dependence]) -> Option<Figu
                 is_marked: true,
             })
         };
-        let estimates: Vec<_> = classes[0].1.iter().filter_map(estimate).take(MOST_LINES).collect();
-        figure::intervals(&estimates, &label, Style::General, Some(0.0), true)
+        let estimates: Vec<_> = classes[0].1.iter().filter_map(estimate).take(MAX_LINES).collect();
+        figure::intervals(&estimates, &label, Style::General, Some(0.0))
     } else {
         let line = |((class, points), pen): (&(&str, Vec<&Dependence>), Pen)| {
             let points = points.iter().filter_map(|point| Some((point.value?, point.probability)));
@@ -135,6 +138,46 @@ fn partial_dependence(task: &TaskResults, points: &[&Dependence]) -> Option<Figu
         Plot { x, y, series }.draw()
     };
     Some(Figure::new(format!("dependence-{column}"), caption + ".", drawing))
+}
+
+pub fn odds_ratios(task: &TaskResults) -> Result<Section> {
+    let (ratios, mut section) = (task.read::<OddsRatio>()?, Section::new("Odds ratios"));
+    let (Some(first), Some(positive)) = (ratios.first(), &task.task.positive) else { return Ok(section) };
+    let caption = format!(
+        "Adjusted odds ratios for {} = {positive}, from one unpenalised logistic regression on the {} with no missing value.",
+        task.task.target,
+        counted(first.rows, "row")
+    );
+    let against = |row: &OddsRatio| {
+        ratios.iter().find(|other| other.column == row.column && other.reference)?.level.as_ref()
+    };
+    let comparison = |row: &OddsRatio| match row.level.as_ref().zip(against(row)) {
+        Some((level, _)) if row.reference => format!("{level} (reference)"),
+        Some((level, reference)) => format!("{level} against {reference}"),
+        None => "one unit more".into(),
+    };
+    let style = |row: &OddsRatio| match row.low.zip(row.high) {
+        Some((low, high)) if high - low < 0.01 || low < 0.01 || high > 1e3 => Style::General,
+        Some((low, high)) if high - low < 0.1 => Style::Decimals(3),
+        _ => Style::Decimals(2),
+    };
+    let is_unknown = |row: &OddsRatio| !row.reference && row.ratio.is_none();
+    let table = Table::of("odds-ratios", caption, &ratios)
+ .column("Predictor", |row| Cell::from(&*row.column))
+ .column("Comparison", |row| Cell::from(comparison(row)).toned(Tone::Muted, row.reference))
+ .column("Odds ratio", |row| Cell::number(row.ratio, style(row)).marked(if is_unknown(row) { "a" } else { "" }))
+ .column(&task.results.interval(), |row| Cell::range(Interval::new(row.ratio, row.low, row.high), style(row)))
+ .column("p", |row| row.p.map(P::floored))
+ .notes(["Each ratio holds the other predictors fixed. It describes an association in these rows, not a cause, and \
+        need not be how the leading model works. Predictors that are mostly missing, or that name people, are left out."])
+ .notes(task.task.group.as_ref().map(|group| format!("The intervals are cluster-robust, by {group}.")))
+ .notes(ratios.iter().any(is_unknown).then_some("(a) No estimate: other predictors determine this term, or it separates the classes."));
+    section.add(if ratios.len() <= 24 {
+        table.into()
+    } else {
+        Block::from(Section::new("The odds ratios").with(table))
+    });
+    Ok(section)
 }
 
 pub fn simple_model(task: &TaskResults) -> Result<Section> {
@@ -163,32 +206,53 @@ pub fn simple_model(task: &TaskResults) -> Result<Section> {
 }
 
 fn weights(model: &str, coefficients: &[&Coefficient], levels: &Levels) -> Block {
-    const MOST_CLASSES: usize = 8;
-    let terms = grouped(coefficients.iter().copied(), |row| &*row.term);
-    let caption = format!("Coefficients of {model}, per unit of each term.");
-    let mut table = Table::of(format!("coefficients-{model}"), caption, &terms)
-        .column("Term", |(term, _)| levels.masked(term).unwrap_or_else(|| term.to_string()));
+    const MAX_CLASSES: usize = 8;
+    let (terms, withheld): (Vec<_>, Vec<_>) = grouped(coefficients.iter().copied(), |row| &*row.term)
+        .into_iter()
+        .partition(|(term, _)| levels.masked(term).is_none());
+    let withheld = (!withheld.is_empty()).then(|| {
+        format!("Left out: {} for levels that are rare or name people.", counted(withheld.len(), "term"))
+    });
+    let caption = format!("Coefficients of {model}, in log-odds per unit of each term.");
+    let mut table =
+        Table::of(format!("coefficients-{model}"), caption, &terms).column("Term", |(term, _)| *term);
     let classes = &terms[0].1;
-    for Coefficient { class, .. } in classes.iter().take(MOST_CLASSES) {
+    for Coefficient { class, .. } in classes.iter().take(MAX_CLASSES) {
         table = table.column_under("Class", class, |(_, rows)| {
             rows.iter()
                 .find(|row| row.class == *class)
                 .map(|row| Cell::number(row.coefficient, Style::General))
         });
     }
-    let note = format!("The first {MOST_CLASSES} classes; refit/coefficients.parquet holds them all.");
-    table.notes((classes.len() > MOST_CLASSES).then_some(note)).into()
+    let note = format!("The first {MAX_CLASSES} classes; refit/coefficients.parquet holds them all.");
+    let has_levels = terms.iter().any(|(term, _)| term.contains(" = "));
+    let levels = "Every level of a category has a coefficient, so the effect of one level against another is the difference of theirs.";
+    table
+        .notes((classes.len() > MAX_CLASSES).then_some(note))
+        .notes(has_levels.then_some(levels))
+        .notes(withheld)
+        .into()
 }
 
 fn tree(model: &str, nodes: &[&TreeNode]) -> Block {
     const INDENT: &str = "\u{2003}";
-    let caption = format!(
-        "The tree of {model}. Each rule narrows the one that it stands under; shaded rows are leaves."
-    );
+    let caption = format!("The tree of {model}. Each rule narrows the one that it stands under.");
     Table::of(format!("rules-{model}"), caption, nodes)
         .marking(|node| node.leaf)
+        .marked_rows("are leaves")
+        .notes(nodes.iter().any(|node| node.pruned).then(|| {
+            format!(
+                "(…) The tree goes on here, in branches that would set apart fewer than {MIN_PEOPLE} people."
+            )
+        }))
         .column("Rule", |node| INDENT.repeat(node.depth) + node.condition.as_deref().unwrap_or("all rows"))
-        .column("Predicts", |node| Cell::from(&*node.predicted).toned(Tone::Muted, !node.leaf))
+        .column("Predicts", |node| {
+            Cell::from(&*node.predicted).toned(Tone::Muted, !node.leaf).marked(if node.pruned {
+                "…"
+            } else {
+                ""
+            })
+        })
         .column("Rows", |node| node.rows)
         .column("Share right", |node| Cell::number(node.share, Style::Percent))
         .into()

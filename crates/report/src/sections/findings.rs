@@ -12,12 +12,31 @@ use frame::groups::grouped;
 
 /// Up to this many findings are all shown. Of more, only the first of each kind is, and the rest are folded.
 const FEW: usize = 8;
-const MOST_FOLDED: usize = 200;
+const MAX_FOLDED: usize = 200;
+
+/// The kinds of finding that could make a score wrong, from the gravest down. What the scores show comes after the
+/// first two, and all other kinds last.
+const GRAVE: [&str; 14] = [
+    Finding::GIVES_LABEL,
+    Finding::DEFINES_LABEL,
+    "external-overlap",
+    "ungrouped",
+    "missingness",
+    "follow-up",
+    "interpolated",
+    "possible-group",
+    "group",
+    "time",
+    "blocks",
+    "missing-code",
+    "rare-class",
+    "external-range",
+];
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Notice {
-    /// A column that gives the label away comes first, then what the scores show, then the rest.
-    urgency: u8,
+    /// The gravest has 0.
+    urgency: usize,
     kind: String,
     message: String,
 }
@@ -48,13 +67,23 @@ fn notices(task: &TaskResults) -> Result<Vec<Notice>> {
     };
     let (audit, scores) = (task.read::<Finding>()?, task.read::<ScoreFinding>()?);
     let audit = audit.iter().map(|found| {
-        notice(
-            if found.kind == Finding::GIVES_LABEL { 0 } else { 2 },
-            &found.kind,
-            &capitalised(&found.message),
-        )
+        let gravity = GRAVE.iter().position(|kind| *kind == found.kind).unwrap_or(GRAVE.len());
+        notice(gravity, &found.kind, &capitalised(&without_flags(&found.message)))
     });
     Ok(audit.chain(scores.iter().map(|found| notice(1, &found.kind, &found.message))).collect())
+}
+
+/// A message without its advice on flags, which is for whoever runs the command and not for a reader. Such advice
+/// stands in a closing bracket, or in a clause of its own.
+fn without_flags(message: &str) -> String {
+    let is_outside_names = |at: &usize| message[..*at].matches('`').count().is_multiple_of(2);
+    let flags = message.match_indices("--").map(|(at, _)| at);
+    let Some(flag) = flags.filter(is_outside_names).find(|&at| message[..at].ends_with([' ', '('])) else {
+        return message.into();
+    };
+    let starts =
+        [" (", "; "].into_iter().flat_map(|start| message[..flag].match_indices(start)).map(|(at, _)| at);
+    message[..starts.filter(is_outside_names).max().unwrap_or(message.len())].into()
 }
 
 fn section(mut notices: Vec<Notice>) -> Section {
@@ -63,15 +92,30 @@ fn section(mut notices: Vec<Notice>) -> Section {
     let (open, rest): (Vec<_>, Vec<_>) =
         notices.iter().partition(|notice| notices.len() <= FEW || kinds.insert(&notice.kind));
     let sentences = |notices: &[&Notice]| {
-        Block::Notices(notices.iter().take(MOST_FOLDED).map(|notice| stopped(&notice.message)).collect())
+        Block::Notices(notices.iter().take(MAX_FOLDED).map(|notice| stopped(&notice.message)).collect())
     };
     let mut fold = Section::new(format!("{} of these kinds", counted(rest.len(), "more finding")))
         .with(sentences(&rest));
-    if rest.len() > MOST_FOLDED {
+    if rest.len() > MAX_FOLDED {
         fold.add(Block::Note(format!(
             "The run's findings.parquet files hold {} more.",
-            count(rest.len() - MOST_FOLDED)
+            count(rest.len() - MAX_FOLDED)
         )));
     }
     Section::new("Findings").with(sentences(&open)).with(fold)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::without_flags;
+
+    #[test]
+    fn advice_on_flags_is_left_off_and_names_stay_whole() {
+        assert_eq!(
+            without_flags("dropped `id`: an identifier (--keep id keeps it)"),
+            "dropped `id`: an identifier"
+        );
+        assert_eq!(without_flags("`x` is a class; if not, --missing=x leaves it out"), "`x` is a class");
+        assert_eq!(without_flags("`a (--b)` is rare (3 rows)"), "`a (--b)` is rare (3 rows)");
+    }
 }

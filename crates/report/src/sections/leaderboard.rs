@@ -1,7 +1,7 @@
 //! Every model's scores on one task.
 
 use artifact::EXTERNAL;
-use artifact::records::{SchemeScore, Score, Standing, Status};
+use artifact::records::{ModelRole, SchemeScore, Score, Standing, Status};
 use error::Result;
 use pipeline::{BestOf, TaskKind};
 
@@ -12,12 +12,15 @@ use crate::results::TaskResults;
 use crate::words::{Style, capitalised, listed, stopped};
 use frame::groups::{distinct, grouped};
 
+const TIED: &str = "cannot be told apart from the leader";
+
 pub fn section(task: &TaskResults) -> Result<Section> {
     let (results, standings, scores) = (task.results, task.standings()?, task.read::<Score>()?);
     let (label, style) = (results.label(task.metric()), results.style(task.metric()));
     let caption = format!("Models by {label} on held-out {} ({}).", results.words.units, task.task.design);
     let mut table = Table::of("leaderboard", caption, &standings)
         .marking(|row| row.tied)
+        .marked_rows(TIED)
         .column("Rank", |row| row.rank)
         .column("Model", |row| Cell::from(&*row.model).toned(Tone::Strong, row.rank == Some(1)))
         .column(&capitalised(label), |row| Cell::number(row.value, style))
@@ -71,7 +74,11 @@ pub fn standing(task: &TaskResults, row: &Standing) -> String {
     };
     let trouble = (row.status != Status::Ok).then_some(row.status.word());
     let is_saved = task.verdict.is_some_and(|verdict| verdict.saved.as_ref() == Some(&row.model));
-    let origin = (row.role == artifact::records::ModelRole::Outside).then_some("outside");
+    let origin = match row.role {
+        ModelRole::Outside => Some("outside"),
+        ModelRole::Score => Some("existing score"),
+        _ => None,
+    };
     place
         .into_iter()
         .chain(origin)
@@ -82,9 +89,8 @@ pub fn standing(task: &TaskResults, row: &Standing) -> String {
 }
 
 fn notes(standings: &[Standing]) -> Vec<String> {
-    let reading = "Shaded rows, with a filled dot, cannot be told apart from the leader. A gap is measured on the \
-                   same rows for both models, so its interval is narrower than those of the scores. Being picked \
-                   flatters the leader's score; the verdict's estimate corrects for that.";
+    let reading = "A gap is measured on the same rows for both models, so its interval is narrower than those of the \
+        scores. Being picked flatters the leader's score; the verdict's estimate corrects for that.";
     let reasons = standings.iter().filter_map(|row| Some((row.reason.as_ref()?, &row.model)));
     let explained = grouped(reasons, |row| row.0).into_iter().map(|(reason, rows)| {
         format!("{}: {}", listed(&rows.iter().map(|row| row.1).collect::<Vec<_>>()), stopped(reason))
@@ -105,7 +111,7 @@ fn drawn(task: &TaskResults, standings: &[Standing]) -> Vec<Figure> {
         task.results.interval(),
         task.results.words.guessing
     );
-    vec![Figure::new("ranking", caption, figure::intervals(&estimates, &label, style, verdict.chance, false))]
+    vec![Figure::new("ranking", caption, figure::intervals(&estimates, &label, style, verdict.chance))]
 }
 
 /// Metrics go seven to a table, so that each fits a sheet of paper.
@@ -122,6 +128,7 @@ fn every_metric(task: &TaskResults, standings: &[Standing], scores: &[Score]) ->
         );
         let mut table = Table::of(format!("metrics-{}", part + 1), caption, standings)
             .marking(|row| row.tied)
+            .marked_rows(TIED)
             .column("Model", |row| Cell::from(&*row.model));
         for (metric, scores) in metrics {
             let value = |row: &Standing| scores.iter().find(|score| score.model == row.model)?.value;
@@ -136,44 +143,41 @@ fn every_metric(task: &TaskResults, standings: &[Standing], scores: &[Score]) ->
     section.introduced("The interval of each score is in evaluate/scores.parquet.")
 }
 
-/// Scores on an external table, or on the splits that a test needs.
+/// Scores on the splits that a test, a doubt or a study needs.
 pub fn schemes(task: &TaskResults) -> Result<Section> {
-    let (results, standings, scores) = (task.results, task.standings()?, task.read::<SchemeScore>()?);
+    let (standings, scores) = (task.standings()?, task.read::<SchemeScore>()?);
     let mut section = Section::new("Other splits");
-    if let Some(protocol) = results.run.settings.splits.best_of {
+    if let Some(protocol) = task.results.run.settings.splits.best_of {
         section.add(best_of(task, protocol, &standings, &scores));
     }
-    for (scheme, scores) in grouped(
-        scores.iter().filter(|score| ![BestOf::SCHEME, BestOf::BEST].contains(&&*score.scheme)),
-        |score| &*score.scheme,
-    ) {
-        let caption = match scheme {
-            EXTERNAL => "Scores on the external table, after training on all labelled rows.".into(),
-            _ => format!("Scores under the scheme {scheme}."),
-        };
-        let mut table = Table::of(format!("scheme-{scheme}"), caption, &standings)
-            .marking(|row| row.tied)
-            .column("Model", |row| Cell::from(&*row.model))
-            .notes(["The order and the shading are those of the leaderboard."]);
-        for metric in std::iter::once(task.metric()).chain(beside(task)) {
-            let style = results.style(metric);
-            let score =
-                |row: &Standing| scores.iter().find(|s| s.model == row.model && s.metric == metric).copied();
-            let interval = |score: &SchemeScore| Cell::interval(score.value, score.low, score.high, style);
-            table = table
-                .column(&results.heading(metric), |row| {
-                    score(row).map(|score| Cell::number(score.value, style))
-                })
-                .column(&results.interval(), |row| {
-                    score(row).filter(|_| metric == task.metric()).map(interval)
-                });
-        }
-        match scheme {
-            EXTERNAL => section.add(table),
-            _ => section.add(Section::new(format!("Scores under the scheme {scheme}")).with(table)),
-        }
+    let schemes = distinct(scores.iter().map(|score| &*score.scheme));
+    for scheme in
+        schemes.into_iter().filter(|scheme| ![BestOf::SCHEME, BestOf::BEST, EXTERNAL].contains(scheme))
+    {
+        let title = format!("Scores under the scheme {scheme}");
+        section.add(Section::new(&title).with(under_scheme(task, scheme, &stopped(&title))?));
     }
     Ok(section)
+}
+
+/// Every model's main scores under one scheme.
+pub fn under_scheme(task: &TaskResults, scheme: &str, caption: &str) -> Result<Block> {
+    let (results, standings, scores) = (task.results, task.standings()?, task.read::<SchemeScore>()?);
+    let mut table = Table::of(format!("scheme-{scheme}"), caption, &standings)
+        .marking(|row| row.tied)
+        .marked_rows("tie with the leader on the leaderboard, whose order this is")
+        .column("Model", |row| Cell::from(&*row.model));
+    for metric in std::iter::once(task.metric()).chain(beside(task)) {
+        let style = results.style(metric);
+        let score = |row: &Standing| {
+            scores.iter().find(|s| s.scheme == scheme && s.model == row.model && s.metric == metric)
+        };
+        let interval = |score: &SchemeScore| Cell::interval(score.value, score.low, score.high, style);
+        table = table
+            .column(&results.heading(metric), |row| score(row).map(|score| Cell::number(score.value, style)))
+            .column(&results.interval(), |row| score(row).filter(|_| metric == task.metric()).map(interval));
+    }
+    Ok(table.into())
 }
 
 fn best_of(

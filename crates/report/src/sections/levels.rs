@@ -1,12 +1,11 @@
-//! Which levels of a category the page may name. A rare one, such as a cabin, can point to a person.
+//! Which levels of a category the page may name. They are those that evaluate has described.
 
 use std::collections::{HashMap, HashSet};
 
-use artifact::records::{ColumnRole, Descriptive};
+use artifact::records::{ColumnKind, ColumnRole, Descriptive};
 use error::Result;
 
 use crate::results::TaskResults;
-use artifact::MIN_GROUP_ROWS;
 
 /// Each category's levels that are known to be common.
 pub struct Levels(HashMap<String, HashSet<String>>);
@@ -14,11 +13,12 @@ pub struct Levels(HashMap<String, HashSet<String>>);
 impl Levels {
     pub fn of(task: &TaskResults) -> Result<Self> {
         let columns = task.read::<ColumnRole>()?;
-        let categories =
-            columns.iter().filter(|column| column.kind == artifact::records::ColumnKind::Category);
+        let categories = columns
+            .iter()
+            .filter(|column| column.kind != ColumnKind::Number && column.kind != ColumnKind::Date);
         let mut common: HashMap<_, _> =
             categories.map(|column| (column.column.clone(), HashSet::new())).collect();
-        for row in task.read::<Descriptive>()?.iter().filter(|row| row.n >= MIN_GROUP_ROWS) {
+        for row in task.read::<Descriptive>()?.iter() {
             if let Some(levels) = common.get_mut(&row.column) {
                 levels.extend(row.level.clone());
             }

@@ -6,7 +6,10 @@ mod comparisons;
 mod confusion;
 mod curves;
 mod data;
+mod decision;
 mod explanation;
+mod external;
+mod feature_sets;
 mod findings;
 mod leaderboard;
 mod levels;
@@ -14,19 +17,23 @@ mod methods;
 mod overview;
 mod profiles;
 mod published;
+mod sample_size;
 mod stress;
 mod subgroups;
 mod sweep;
+mod tripod;
 mod tuning;
 mod verdict;
 
+pub use decision::summary as threshold;
 use error::Result;
+pub use feature_sets::summary as added_value;
 pub use leaderboard::{gap, standing};
 pub use overview::name as task_name;
 use pipeline::TaskKind;
 pub use sweep::{check as check_sweep, points as sweep_points};
 
-use crate::document::{Block, Page, Section};
+use crate::document::{Page, Section};
 use crate::results::{Results, TaskResults};
 use crate::words::{capitalised, clipped, counted};
 
@@ -47,17 +54,23 @@ const TASK: &[(Detail, TaskSection)] = &[
     (Detail::Least, verdict::section),
     (Detail::Full, findings::of_task),
     (Detail::Least, leaderboard::section),
+    (Detail::Full, decision::section),
+    (Detail::Least, feature_sets::section),
     (Detail::Brief, leaderboard::schemes),
     (Detail::Brief, comparisons::of_task),
     (Detail::Brief, confusion::section),
     (Detail::Brief, curves::section),
     (Detail::Brief, subgroups::section),
+    (Detail::Brief, external::section),
     (Detail::Brief, tuning::section),
     (Detail::Brief, stress::damage),
     (Detail::Brief, stress::diagnoses),
     (Detail::Full, explanation::importance),
+    (Detail::Full, explanation::odds_ratios),
     (Detail::Full, explanation::simple_model),
     (Detail::Full, data::section),
+    (Detail::Full, sample_size::section),
+    (Detail::Full, tripod::section),
 ];
 
 /// The same for a collection.
@@ -98,7 +111,7 @@ impl Detail {
     }
 
     /// How many of the best models have their confusion matrices and curves shown.
-    fn leaders(self) -> usize {
+    pub fn leaders(self) -> usize {
         if self == Self::Full { 3 } else { 1 }
     }
 }
@@ -138,12 +151,8 @@ fn task_by_task(results: &Results) -> Result<Section> {
     let mut all = Section::new("Task by task");
     for task in results.each_task() {
         let mut fold = Section::new(overview::name(task.task));
-        for section in of_task(&task)?.into_iter().filter(|section| !section.is_empty()) {
-            fold.add(Block::Heading(section.title));
-            fold.blocks.extend(section.blocks);
-        }
-        for mut exhibit in fold.exhibits() {
-            exhibit.name().insert_str(0, &format!("{}-", task.task.task));
+        for section in of_task(&task)? {
+            fold.absorb(section, &format!("{}-", task.task.task));
         }
         all.add(fold);
     }

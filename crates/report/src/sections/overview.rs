@@ -5,7 +5,7 @@ use error::Result;
 
 use super::Detail;
 use crate::document::{Cell, Figure, Section, Table, Tone};
-use crate::figure::{self, Matrix, Square};
+use crate::figure::{self, Heatmap, Square};
 use crate::results::{Results, TaskResults};
 use crate::words::{Style, counted, level, listed};
 use frame::groups::{distinct, grouped};
@@ -42,7 +42,7 @@ pub fn verdicts(results: &Results) -> Result<Section> {
         .column("Guessing", |(_, task)| task.verdict.map(|verdict| Cell::number(verdict.chance, style(task))))
         .column("Beats it", |(_, task)| task.verdict.map(|verdict| verdict.beats_chance))
         .column("Tied", |(_, task)| task.verdict.map(|verdict| verdict.tied.len().saturating_sub(1)))
-        .notes(["Shaded rows beat always guessing. Tied counts the models that cannot be told apart from the leader."])
+        .marked_rows("beat always guessing").notes(["Tied counts the models that cannot be told apart from the leader."])
         .notes(rows.iter().any(|row| row.0.is_some()).then_some(
             "The ceiling is the best accuracy that any classifier can expect. A score passes it only by sampling noise.",
         ));
@@ -76,7 +76,7 @@ pub fn scores(results: &Results) -> Result<Section> {
             / (greatest - least).max(f64::MIN_POSITIVE),
         text: style.show(value).replace('%', ""),
     };
-    let matrix = Matrix {
+    let matrix = Heatmap {
         rows: models.iter().map(|model| &*model.model).collect(),
         columns: results.tasks.iter().map(|task| &*task.task).collect(),
         titles: None,

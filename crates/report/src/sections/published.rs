@@ -5,7 +5,7 @@ use error::Result;
 
 use crate::document::{Block, Cell, Section, Table, Tone};
 use crate::results::Results;
-use crate::words::{P, Style, capitalised, count, stopped};
+use crate::words::{P, Style, capitalised, count, listed, stopped};
 use frame::groups::{distinct, grouped};
 
 /// Pairs of columns in one table. More would not fit a sheet of paper.
@@ -127,9 +127,24 @@ fn side_by_side(
     }
     let differs = cells.iter().any(|cell| cell.agrees == Some(false));
     table
+        .notes(tolerances(results, cells))
         .notes(notes.iter().map(|(reason, letter)| format!("({letter}) {}", stopped(&capitalised(reason)))))
         .notes(differs.then_some("(†) Further from the paper than its tolerance."))
         .into()
+}
+
+/// Says how far a figure may lie from the paper's and still agree.
+fn tolerances(results: &Results, cells: &[&Published]) -> Option<String> {
+    let judged = cells.iter().filter(|cell| cell.tolerance.is_some());
+    let describe = |(quantity, cells): (&str, Vec<&&Published>)| {
+        let (least, greatest) = crate::figure::extent(cells.iter().filter_map(|cell| cell.tolerance));
+        let (scale, unit) =
+            if results.style(quantity) == Style::Percent { (100.0, " points") } else { (1.0, "") };
+        let sizes = distinct([least, greatest].map(|size| Style::General.show(scale * size))).join(" to ");
+        format!("{sizes}{unit} for {}", results.label(quantity))
+    };
+    let each: Vec<_> = grouped(judged, |cell| &*cell.quantity).into_iter().map(describe).collect();
+    (!each.is_empty()).then(|| format!("The tolerance is {}.", listed(&each)))
 }
 
 /// `Table 3: accuracy` is filed as `published-table-3`.

@@ -47,14 +47,18 @@ fn figure(model: &str, steps: &[&Trial]) -> Figure {
         points(|trial| trial.error.filter(|_| trial.chosen)),
         points(|trial| trial.error.filter(|_| trial.minimum)),
     );
-    let errors = least.clone().chain(estimated.clone()).chain(chosen.clone()).map(|(_, error)| error);
+    let errors = least
+        .clone()
+        .chain(estimated.clone())
+        .chain(chosen.clone())
+        .chain(minimum.clone())
+        .map(|(_, error)| error);
     let y = Axis::over("Inner error", errors, Style::General).rounded();
     let mut series = vec![Series::new("least so far", least, Pen::SERIES[0], Mark::Line)];
-    if estimated.clone().next().is_some() {
-        series.push(Series::new("estimated at the best point", estimated, Pen::SERIES[1], Mark::Line));
-    }
-    series.push(Series::new("least error", minimum, Pen::SERIES[2], Mark::Dots));
-    series.push(Series::new("chosen", chosen, Pen::SERIES[3], Mark::Dots));
+    series.push(Series::new("estimated at the best point", estimated, Pen::SERIES[1], Mark::Line));
+    series.push(Series::new("least error", minimum, Pen { width: 4.5, ..Pen::SERIES[2] }, Mark::Dots));
+    // The first is drawn on top, and the two are often the same point.
+    series.insert(0, Series::new("chosen", chosen, Pen::SERIES[3], Mark::Dots));
     let plot = Plot { x: Axis::over("Step", [0.0, steps.len() as f64], Style::General), y, series };
     Figure::new(format!("tuning-{model}"), format!("The error against the step, for {model}."), plot.draw())
 }

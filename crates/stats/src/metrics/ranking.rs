@@ -22,12 +22,7 @@ pub(super) fn auc(
     class: usize,
     influence: &mut [f64],
 ) -> Result<f64, Undefined> {
-    let rank_fold = |fold: &Fold| Ranking::pooled(design, predicted, class, std::slice::from_ref(fold));
-    let rankings: Vec<_> = if design.meets_rest[class] {
-        design.folds.iter().map(rank_fold).collect()
-    } else {
-        design.repeats().map(|folds| Ranking::pooled(design, predicted, class, folds)).collect()
-    };
+    let rankings = Ranking::for_auc(design, predicted, class);
     let pairs: f64 = rankings.iter().map(|ranking| ranking.positives * ranking.negatives).sum();
     if pairs == 0.0 {
         return Err(Undefined::ClassAbsent);
@@ -92,6 +87,16 @@ pub(crate) struct Ranking {
 }
 
 impl Ranking {
+    /// The rankings within which the AUC counts pairs: the folds, or whole repeats where folds hold one class each.
+    pub fn for_auc(design: &Design, predicted: &Predicted, class: usize) -> Vec<Self> {
+        let rank = |folds: &[Fold]| Self::pooled(design, predicted, class, folds);
+        if design.meets_rest[class] {
+            design.folds.chunks(1).map(rank).collect()
+        } else {
+            design.repeats().map(rank).collect()
+        }
+    }
+
     /// Ranks consecutive folds together.
     pub fn pooled(design: &Design, predicted: &Predicted, class: usize, folds: &[Fold]) -> Self {
         let range = span(folds);

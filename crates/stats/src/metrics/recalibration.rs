@@ -11,6 +11,8 @@ pub struct Recalibration {
     pub slope: Option<f64>,
     /// With the slope held at 1. Below 0, the probabilities are too high. None unless both outcomes occur.
     pub intercept: Option<f64>,
+    /// The intercept of the line that has the fitted slope.
+    pub intercept_with_slope: Option<f64>,
 }
 
 /// Rows with the same forecast.
@@ -38,12 +40,14 @@ impl Recalibration {
         let (Some(negatives), Some(positives)) =
             (span(|tied| tied.events < tied.rows), span(|tied| tied.events > 0.0))
         else {
-            return Self { slope: None, intercept: None };
+            return Self { slope: None, intercept: None, intercept_with_slope: None };
         };
         let overlap = positives.0 < negatives.1 && negatives.0 < positives.1;
         let sums = Sums::new(forecasts);
+        let line = overlap.then(|| sums.fit(None)).flatten();
         Self {
-            slope: overlap.then(|| sums.fit(None)).flatten().map(|[_, slope]| slope),
+            slope: line.map(|[_, slope]| slope),
+            intercept_with_slope: line.map(|[intercept, _]| intercept),
             intercept: sums.fit(Some(1.0)).map(|[intercept, _]| intercept),
         }
     }

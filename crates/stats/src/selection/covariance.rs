@@ -4,6 +4,7 @@ use rand::RngExt;
 use rand_distr::StandardNormal;
 use seed::Seed;
 
+use crate::describe::dot;
 use crate::distribution::{normal_tail, t_critical};
 
 /// The number of simulated samples. Each is used with both signs.
@@ -114,16 +115,6 @@ impl Draws {
         let tail = normal_tail(quantile).value() * alpha / resolved;
         t_critical(2.0 * tail.min(alpha).min(0.25), df)
     }
-}
-
-/// Four running sums, so that the additions need not wait for one another.
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    let ((a_chunks, a_rest), (b_chunks, b_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
-    let mut sums = [0.0; 4];
-    for (a, b) in a_chunks.iter().zip(b_chunks) {
-        sums = std::array::from_fn(|lane| sums[lane] + a[lane] * b[lane]);
-    }
-    sums.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
 }
 
 #[cfg(test)]

@@ -8,10 +8,12 @@ mod contestant;
 mod covariance;
 mod differences;
 mod estimate;
+mod sets;
 
 pub use contestant::Contestant;
 pub use estimate::{Estimate, LearningCurve};
 use seed::Seed;
+pub use sets::Lead;
 
 use self::differences::Differences;
 use crate::distribution::t_critical;

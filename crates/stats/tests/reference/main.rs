@@ -1,5 +1,6 @@
 //! Agreement with other implementations, and with published figures.
 
+mod clinical;
 mod hypothesis_tests;
 mod laws;
 mod metric_pitfalls;

@@ -1,5 +1,6 @@
 //! The tree and the logistic regression that tie with the winner, in the user's own columns and units.
 
+use artifact::privacy::People;
 use artifact::records::{Coefficient, TreeNode, Verdict};
 use learn::models::trees::Branch;
 use learn::preprocess::Meaning;
@@ -78,9 +79,21 @@ impl Refit<'_> {
             return Vec::new();
         }
         let meanings = trained.preprocessor.meanings();
-        let (mut nodes, mut pending) = (Vec::new(), vec![(0, 0, None)]);
-        while let Some((place, depth, condition)) = pending.pop() {
+        let inputs = trained.preprocessor.apply(self.data.dataset.features.take_rows(&self.rows()));
+        let subjects = self.data.dataset.resampling.take_rows(&self.rows()).groups;
+        let people = People::new(subjects.as_deref());
+        let (mut nodes, mut pending) =
+            (Vec::new(), vec![(0, 0, None, Vec::from_iter(0..inputs.rows() as u32))]);
+        while let Some((place, depth, condition, rows)) = pending.pop() {
             let (node, shares) = (tree.nodes()[place], tree.shares(place));
+            let divide = |branch: Branch| {
+                let is_below =
+                    |&row: &u32| inputs.dense.row(row as usize)[branch.column as usize] < branch.threshold;
+                let (below, above): (Vec<u32>, Vec<u32>) = rows.iter().copied().partition(is_below);
+                (branch, [below, above])
+            };
+            // A branch that sets a few people apart would show their outcomes, so the tree stops short of it.
+            let branch = node.branch.map(divide).filter(|(_, sides)| people.are_enough_in_each(sides));
             nodes.push(TreeNode {
                 task: self.task.task.clone(),
                 model: model.into(),
@@ -89,14 +102,17 @@ impl Refit<'_> {
                 predicted: self.class(trained, argmax(shares)).clone(),
                 share: shares[argmax(shares)],
                 rows: node.rows as usize,
-                leaf: node.branch.is_none(),
+                leaf: branch.is_none(),
+                pruned: branch.is_none() && node.branch.is_some(),
             });
-            if let Some(Branch { column, threshold, children }) = node.branch {
+            if let Some((Branch { column, threshold, children }, rows)) = branch {
                 let meaning = meanings[column as usize];
                 let cut = threshold * trained.preprocessor.unit(meaning);
-                let sides = children.into_iter().zip(self.conditions(meaning, cut));
+                let sides = children.into_iter().zip(self.conditions(meaning, cut)).zip(rows);
                 pending.extend(
-                    sides.rev().map(|(child, condition)| (child as usize, depth + 1, Some(condition))),
+                    sides
+                        .rev()
+                        .map(|((child, condition), rows)| (child as usize, depth + 1, Some(condition), rows)),
                 );
             }
         }

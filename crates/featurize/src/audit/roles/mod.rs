@@ -164,6 +164,8 @@ impl Decision {
             Self::new(column, Role::Time, "as asked")
         } else if overrides.fold == Some(name) {
             Self::new(column, Role::Fold, "as asked")
+        } else if overrides.scores.contains(name) {
+            Self::new(column, Role::Score, "an existing score, as asked")
         } else if overrides.drop.contains(name) {
             let decision = Self::new(column, Role::Dropped, "dropped as asked");
             match profile.flaw {

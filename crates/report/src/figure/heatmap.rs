@@ -1,11 +1,11 @@
 //! A grid of shaded squares with named rows and columns.
 
 use super::Drawing;
-use super::canvas::{Anchor, Canvas, INK, fitted, text_width, widest};
+use super::canvas::{Anchor, Canvas, INK, fitted_apart, text_width, widest};
 
 const LONGEST_LABEL: f64 = 160.0;
 
-pub struct Matrix<'a> {
+pub struct Heatmap<'a> {
     pub rows: Vec<&'a str>,
     pub columns: Vec<&'a str>,
     /// What the rows are and what the columns are, where the caption does not say.
@@ -21,10 +21,9 @@ pub struct Square {
     pub text: String,
 }
 
-impl Matrix<'_> {
+impl Heatmap<'_> {
     pub fn draw(&self) -> Drawing {
-        let fit =
-            |labels: &[&str]| labels.iter().map(|label| fitted(label, LONGEST_LABEL)).collect::<Vec<_>>();
+        let fit = |labels: &[&str]| fitted_apart(labels, LONGEST_LABEL);
         let (rows, columns) = (fit(&self.rows), fit(&self.columns));
         let title_room = if self.titles.is_some() { 20.0 } else { 0.0 };
         let left = title_room + widest(&rows) + 8.0;
