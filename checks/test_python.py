@@ -80,6 +80,12 @@ def test_columns_keep_their_types_and_predictions_the_index(penguins):
     assert predicted.predicted.dtype == bool and (predicted.predicted == new.is_adelie).mean() > 0.8
 
 
+def test_labels_that_are_a_column_of_the_table_are_no_predictor(penguins):
+    frame = penguins.set_axis(range(8), axis="columns")
+    roles = bakeoff.compare(frame, frame[0], **QUICK).table("featurize/columns").set_index("column").role
+    assert len(roles) == 8 and roles["0"] == "target"
+
+
 def test_every_flag_is_a_keyword(binary):
     for command in ["compare", "test", "differ"]:
         text = subprocess.check_output([binary, command, "--help"], text=True)

@@ -66,6 +66,9 @@ def with_column(table: pa.Table, name: str, values: Any) -> tuple[pa.Table, str]
         raise ValueError(f"{name} has {len(values)} values, but the table has {table.num_rows} rows")
     column = from_pandas(pd.DataFrame({name: pd.Series(values).array}))[name]
     own_name = getattr(values, "name", None)
+    # A number names the table's own column only if the values agree: an array's columns have numbers too.
+    if str(own_name) in table.column_names and table[str(own_name)].equals(column):
+        own_name = str(own_name)
     if isinstance(own_name, str) and own_name:
         # `target=frame["y"]` must not leave a copy of the labels among the predictors.
         if own_name in table.column_names:
