@@ -77,7 +77,7 @@ def test_subjects_are_found_without_their_names(audit, data, tmp_path, table, di
     rows.to_csv(tmp_path / "renamed.csv", index=False)
     read = audit(tmp_path / "renamed.csv", "dx")
     assert decisions(read) == ("b", ["a"])
-    tested = read("splits").merge(read("features/renamed"), on="row")
+    tested = read("splits").query("scheme == 'main'").merge(read("features/renamed"), on="row")
     assert tested.groupby("b").fold.nunique().eq(1).all()
 
 
@@ -128,7 +128,7 @@ def test_predict_repeats_what_the_audit_did_to_the_columns(bakeoff, tmp_path):
     rng = np.random.default_rng(1)
     days = pd.Timestamp("2020-01-01") + pd.to_timedelta(rng.integers(1500, size=900), unit="D")
     codes = rng.integers(20, size=900)
-    y = (days.weekday >= 5) | (codes % 3 == 0)
+    y = (days.day_of_week >= 5) | (codes % 3 == 0)
     marker = np.where(rng.random(900) < 0.3, 5 + 0.1 * y, rng.normal(5 + 0.1 * y).round(3))
     rows = pd.DataFrame({"seen": days, "zip": 10_000 + 37 * codes, "marker": marker, "y": y.astype(int)})
     train, new, run = tmp_path / "train.csv", tmp_path / "new.csv", tmp_path / "run"

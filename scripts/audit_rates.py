@@ -16,7 +16,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from audit_tables import INNOCENT, LEAKS, Case, Simulator
+from audit_tables import FAINT_LEAKS, INNOCENT, LEAKS, Case, Simulator
 
 BINARY = os.environ.get("BAKEOFF", str(Path(__file__).parents[1] / "target/release/bakeoff"))
 # The kinds of finding that show a detector at work, and what each is called here.
@@ -127,7 +127,7 @@ def tally(counts: Counter[str]) -> str:
 
 def print_simulated(count: int, seed: int) -> None:
     print(f"| Leak | Missed, of {count} | Other detectors that acted |\n|---|--:|---|")
-    for title, simulator in LEAKS.items():
+    for title, simulator in (LEAKS | FAINT_LEAKS).items():
         results = simulate(simulator, count, seed)
         missed = sum(is_missed(case, audited) for case, audited in results)
         print(f"| {title} | {missed} | {tally(false_alarms(results))} |", flush=True)
@@ -167,7 +167,7 @@ def print_public(data: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tables", type=int, default=100, help="synthetic tables of each kind")
+    parser.add_argument("--tables", type=int, default=50, help="synthetic tables of each kind")
     parser.add_argument("--seed", type=int, default=10)
     arguments = parser.parse_args()
     if arguments.tables > 0:

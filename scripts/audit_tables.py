@@ -28,6 +28,8 @@ class Case:
 
 Simulator = Callable[[Rng], Case]
 LEAKS: dict[str, Simulator] = {}
+# Leaks at the edge of what the detectors can see, which show where they fail.
+FAINT_LEAKS: dict[str, Simulator] = {}
 INNOCENT: dict[str, Simulator] = {}
 
 
@@ -158,13 +160,27 @@ def copies(rng: Rng) -> Case:
     return maybe_shuffled(rng, Case(frame, ["group"], units))
 
 
-@simulator(LEAKS, "Near copies, with noise of 0.01 to 0.2 SD")
-def jitter(rng: Rng) -> Case:
-    originals = noise(rng, size(rng, 60, 800))
+def near_copies(rng: Rng, spread: float, columns: int | None = None) -> Case:
+    originals = noise(rng, size(rng, 60, 800), columns)
     units = visits(rng, len(originals), 2, pick(rng, 2, 5))
-    x = originals[units] + rng.uniform(0.01, 0.2) * noise(rng, len(units), originals.shape[1])
+    x = originals[units] + spread * noise(rng, len(units), originals.shape[1])
     frame = table(rng, x, labels(rng, originals)[units])
     return maybe_shuffled(rng, Case(frame, ["group", "blocks"], units))
+
+
+@simulator(LEAKS, "Near copies, with noise of 0.01 to 0.2 SD")
+def jitter(rng: Rng) -> Case:
+    return near_copies(rng, rng.uniform(0.01, 0.2))
+
+
+@simulator(FAINT_LEAKS, "Near copies, with noise of 0.3 to 0.5 SD")
+def loose_jitter(rng: Rng) -> Case:
+    return near_copies(rng, rng.uniform(0.3, 0.5))
+
+
+@simulator(FAINT_LEAKS, "Near copies in 2 to 4 columns, with noise of 0.01 to 0.2 SD")
+def narrow_jitter(rng: Rng) -> Case:
+    return near_copies(rng, rng.uniform(0.01, 0.2), size(rng, 2, 4))
 
 
 @simulator(LEAKS, "Samples from a few places")
@@ -321,7 +337,7 @@ def dated(rng: Rng) -> Case:
 @simulator(INNOCENT, "A label that follows the weekday or the season")
 def seasonal(rng: Rng) -> Case:
     days = pd.DatetimeIndex(rng.choice(dates(1500), size(rng, 300, 3000)))
-    y = pick(rng, days.weekday >= 5, days.month.isin([5, 6, 7, 8])) ^ (rng.random(len(days)) < 0.1)
+    y = pick(rng, days.day_of_week >= 5, days.month.isin([5, 6, 7, 8])) ^ (rng.random(len(days)) < 0.1)
     frame = table(rng, noise(rng, len(days)), y, date=days)
     return Case(pick(rng, frame, frame.sort_values("date")))
 

@@ -14,9 +14,12 @@ use frame::groups::by_key;
 use crate::Run;
 use crate::out_of_fold::feature;
 
-/// Fewer blocks are longer, and so more nearly independent, but leave fewer degrees of freedom. With 20, Student's t
-/// is 7% above the normal quantile, and each of five folds has four.
-const BLOCKS: usize = 20;
+/// Fewer blocks are longer, and so more nearly independent, but leave fewer degrees of freedom. Student's t is 15%
+/// above the normal quantile with the fewest, and 7% with the most.
+const MIN_BLOCKS: usize = 10;
+const MAX_BLOCKS: usize = 20;
+/// Between those limits, a block has this many rows.
+const BLOCK_ROWS: usize = 100;
 
 /// The columns that say which of a task's rows belong together.
 pub(crate) struct UnitColumns {
@@ -70,7 +73,7 @@ impl UnitColumns {
     }
 }
 
-/// Cuts the tested rows into up to [`BLOCKS`] blocks of about equal size, in the order of their `keys`.
+/// Cuts the tested rows into blocks of about equal size, in the order of their `keys`.
 ///
 /// A subject stays whole, at the mean of its keys. Without subjects, rows with the same key stay together.
 fn blocks(tested: &[u32], keys: &[f64], subjects: Option<&[u32]>) -> Vec<u32> {
@@ -82,9 +85,10 @@ fn blocks(tested: &[u32], keys: &[f64], subjects: Option<&[u32]>) -> Vec<u32> {
         .collect();
     inseparable.sort_by(|(a, _), (b, _)| a.total_cmp(b));
 
+    let count = (tested.len() / BLOCK_ROWS).clamp(MIN_BLOCKS, MAX_BLOCKS);
     let (mut block_of_row, mut rows_before) = (vec![0; keys.len()], 0);
     for (_, rows) in inseparable {
-        let block = (rows_before + rows.len() / 2) * BLOCKS / tested.len();
+        let block = (rows_before + rows.len() / 2) * count / tested.len();
         rows.iter().for_each(|&row| block_of_row[row] = block as u32);
         rows_before += rows.len();
     }
@@ -124,7 +128,7 @@ mod tests {
         let keys: Vec<f64> = (0..120).map(|row| f64::from(row * 7 % 120)).collect();
         let tested: Vec<u32> = (0..120).filter(|&row| keys[row as usize] >= 20.0).collect();
         let found = blocks(&tested, &keys, None);
-        assert!(tested.iter().all(|&row| found[row as usize] == (keys[row as usize] as u32 - 20) / 5));
+        assert!(tested.iter().all(|&row| found[row as usize] == (keys[row as usize] as u32 - 20) / 10));
     }
 
     #[test]
@@ -133,7 +137,7 @@ mod tests {
         let years: Vec<u32> = rows.iter().map(|row| row / 100).collect();
         let subjects: Vec<u32> = rows.iter().map(|row| row % 50).collect();
         let keys: Vec<f64> = years.iter().copied().map(f64::from).collect();
-        for (whole, subjects, count) in [(&years, None, 6), (&subjects, Some(&subjects[..]), BLOCKS)] {
+        for (whole, subjects, count) in [(&years, None, 6), (&subjects, Some(&subjects[..]), MIN_BLOCKS)] {
             let found = blocks(&rows, &keys, subjects);
             let blocks_of = by_key(found.iter().zip(whole), |(_, unit)| **unit);
             assert!(blocks_of.values().all(|rows| rows.iter().all(|(block, _)| *block == rows[0].0)));
