@@ -108,7 +108,8 @@ def beats_baseline(study: Study, errors: pd.DataFrame, best: str) -> bool:
 
 
 def size_gain(run: Path, study: Study, order: list[str], score: float, optimism: float) -> float:
-    halves = hits_by_model(pd.read_parquet(run / "train/half-size/predictions").astype({"model": str}))
+    smaller = pd.read_parquet(run / "train/half-size/predictions").astype({"model": str})
+    halves = hits_by_model(smaller[smaller.variant == "none"])
     model = next(model for model in order if model in halves)
     ratio = (1 - study.hits.loc[halves.index, model].mean() + optimism / 2) / (1 - halves[model].mean())
     further = (1 - np.sqrt(1 - 1 / study.folds)) / (np.sqrt(2) - 1)
