@@ -12,7 +12,7 @@ use crate::records::{ColumnKind, ColumnRole, Role};
 /// The fewest people that anything on a report describes.
 pub const MIN_PEOPLE: usize = 5;
 
-/// A category that the user had to keep by name, and that has more levels than this, is taken to name people.
+/// A category with more levels than this is taken to name people, if it is sparse or had to be kept by name.
 const MAX_KEPT_LEVELS: usize = 12;
 
 /// Who the rows of a table are about.
@@ -64,12 +64,16 @@ fn count_up_to(limit: usize, subjects: impl Iterator<Item = u32>) -> usize {
 /// Whether each value of a column stands for one person or site, whatever role the user gave it. Free text can
 /// name anyone.
 pub fn names_people(role: &ColumnRole, values: &Values, plan: &TaskPlan) -> bool {
-    let has_many_levels = matches!(values, Values::Text { levels, .. } if levels.len() > MAX_KEPT_LEVELS);
+    let levels = if let Values::Text { levels, .. } = values { levels.len() } else { 0 };
+    let has_many_levels = levels > MAX_KEPT_LEVELS;
+    // Where most levels are one or two people's, as with tickets, even the commonest is one family's.
+    let is_sparse = || (0..values.len()).filter(|&row| !values.is_missing(row)).count() < MIN_PEOPLE * levels;
     let is_set_by_hand = plan.keep.contains(&role.column) || plan.drop.contains(&role.column);
     match role.role {
         Role::Group => true,
         Role::Target | Role::Time | Role::Score => false,
         _ if matches!(role.kind, ColumnKind::Identifier | ColumnKind::Text) => true,
+        _ if has_many_levels && is_sparse() => true,
         // The audit has judged the columns that the user left to it, unless it was told that there are no subjects.
         _ if is_set_by_hand || plan.group.is_some() => {
             Hint::of(&role.column).is_key() || (plan.keep.contains(&role.column) && has_many_levels)

@@ -159,7 +159,7 @@ impl Methods<'_> {
                 .push(format!("{whose} were calibrated on folds within the training rows, by {method}."));
         }
         if !plain.is_empty() {
-            let whose = if calibrated.is_empty() { "the models".into() } else { names(&plain) };
+            let whose = if calibrated.is_empty() { "each model".into() } else { names(&plain) };
             sentences.push(format!(
                 "For {whose}, only the probabilities of a final fit on all rows were calibrated, by {method}."
             ));
