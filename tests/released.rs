@@ -51,7 +51,11 @@ fn a_frozen_model_of_every_family_predicts_what_it_did() {
     for folder in files_in(&shipped("tests/released")) {
         let models = files_in(&folder.join("models")).filter(|path| path.extension().unwrap() == "parquet");
         for model in models {
-            let table = if model.ends_with("lstm.parquet") { "long.csv" } else { "penguins.csv" };
+            let table = match model.file_stem().unwrap().to_str() {
+                Some("lstm") => "long.csv",
+                Some("text") => "text.csv",
+                _ => "penguins.csv",
+            };
             assert_predicts(&model, &folder.join(table), &model.with_extension("csv"));
         }
     }

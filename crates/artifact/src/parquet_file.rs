@@ -27,7 +27,7 @@ use crate::{Record, arrays};
 use error::{Error, Result};
 
 /// The version of the run folder's files. It rises when an older reader would misread them.
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 2;
 const FORMAT_KEY: &str = "bakeoff.format";
 /// About this many cells are encoded at a time.
 const CELLS_AT_ONCE: usize = 1 << 22;

@@ -3,10 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use artifact::{Options, Run, Shard, file_name};
+use artifact::{Options, Output, Run, Shard, StageRun, file_name};
 use error::{Error, Result};
-use pipeline::{EvaluateSettings, Pipeline, Stage, StageSettings, TrainSettings};
+use frame::schema::{InputColumn, Usage};
+use frame::{Kind, Table};
+use pipeline::{EvaluateSettings, Pipeline, Reading, Stage, StageSettings, TrainSettings};
 use report::Digest;
+use table::{KnownColumn, KnownTable};
 
 use crate::replace::FinishedRun;
 use crate::{Bakeoff, Request};
@@ -49,7 +52,7 @@ impl Bakeoff {
 
     /// Does one share of the train stage. Shards may run at once, on any machines that share the folder.
     pub fn train_shard(&self, request: Request, shard: Shard) -> Result<()> {
-        self.in_folder(request, Some(shard), |run| run.execute(train::run).map(drop)).map(drop)
+        self.in_folder(request, Some(shard), |run| run.execute(run_train).map(drop)).map(drop)
     }
 
     /// Does `work` with the run folder locked. If the input is refused, the folder is left as it was.
@@ -120,6 +123,21 @@ fn name_for(pipeline: &Pipeline) -> String {
     }
 }
 
+fn run_train(run: &StageRun<TrainSettings>, output: &Output) -> Result<()> {
+    train::run(run, output, read_predictions)
+}
+
+/// Reads a file of outside predictions, with `text_columns` as they were typed.
+fn read_predictions(path: &Path, text_columns: &[&str]) -> Result<Table> {
+    let as_typed = |name: &&str| KnownColumn {
+        input: InputColumn::new(*name, Kind::Category, Usage::Identifier),
+        levels: Vec::new(),
+    };
+    let known = KnownTable { columns: text_columns.iter().map(as_typed).collect(), ..KnownTable::default() };
+    let reading = Reading { header: Some(true), ..Reading::default() };
+    Ok(table::read_new_rows(path, &reading, &known)?.table)
+}
+
 fn execute_all(run: &Run, stages: &[Stage]) -> Result<()> {
     for &stage in stages {
         progress::checkpoint();
@@ -151,7 +169,7 @@ fn execute(run: &Run, stage: Stage) -> Result<()> {
                 evaluate::check_data(&run.view())?;
                 report::check_data(&run.view())?;
             }
-            run.execute(train::run).map(drop)
+            run.execute(run_train).map(drop)
         }
         Stage::Evaluate => run.execute(evaluate::run).map(drop),
         Stage::Refit => run.execute(train::refit).map(drop),

@@ -23,7 +23,7 @@ use crate::hypothesis::require;
 /// The number of bootstrap samples.
 pub const DRAWS: usize = 9999;
 /// With more units than this, the jackknife leaves out random groups of them in turn.
-const MOST_JACKKNIVES: usize = 1000;
+const MAX_JACKKNIVES: usize = 1000;
 
 /// The units that a bootstrap draws: rows, or subjects with all their rows.
 pub struct Bootstrap {
@@ -82,7 +82,7 @@ impl Bootstrap {
 
     /// Σ u³ / 6 (Σ u²)^1.5, where u is how far the statistic falls below its mean when a unit is left out.
     fn acceleration(&self, statistic: &(impl Fn(&[u32]) -> Option<f64> + Sync), seed: Seed) -> f64 {
-        let groups = self.units.len().min(MOST_JACKKNIVES);
+        let groups = self.units.len().min(MAX_JACKKNIVES);
         let mut group_of: Vec<_> = (0..self.units.len()).map(|unit| unit % groups).collect();
         group_of.shuffle(&mut seed.rng());
         let without = |group: usize| {

@@ -28,6 +28,7 @@ use data::TaskData;
 use error::{Error, Result};
 use job::Job;
 use models::{Entry, entries};
+pub use outside::ReadTable;
 use pipeline::{Stage, TrainSettings};
 use plan::Planner;
 use progress::Meter;
@@ -49,11 +50,11 @@ pub fn model_names(settings: &TrainSettings) -> Result<Vec<String>> {
 }
 
 /// Runs the stage.
-pub fn run(run: &Run, output: &Output) -> Result<()> {
+pub fn run(run: &Run, output: &Output, read_table: ReadTable) -> Result<()> {
     let entries = entries(&run.settings)?;
     let tasks = TaskSetup::read_all(run, &entries)?;
     // These come first, so that a faulty file is refused before any time is spent.
-    let outside_models = outside::enter(run, output, &tasks, &entries)?;
+    let outside_models = outside::enter(run, output, &tasks, &entries, read_table)?;
     let mut planner = Planner { run, output, parts: 0, kept: 0 };
     let meter = run.meter(Stage::Train, tasks.iter().map(|task| planner.effort(task) as f64).sum());
 

@@ -154,9 +154,9 @@ fn chosen(stage: &TrainSettings, own: &[Entry]) -> Result<Vec<Definition>> {
                 "`{word}` ranks documents; give it a BEIR or TREC folder, with LSI on for `lsi`"
             )));
         }
-        let cure = suggestion(word, words.iter().map(String::as_str));
+        let hint = suggestion(word, words.iter().map(String::as_str));
         return Err(Error::input(format!(
-            "there is no model `{word}`; {cure} (`bakeoff models` lists them)"
+            "there is no model `{word}`; {hint} (`bakeoff models` lists them)"
         )));
     }
     let named: Vec<_> = asked.iter().flat_map(|word| rankers::choose(word, stage)).collect();
@@ -280,9 +280,9 @@ fn overlaid(base: Table, changes: &Table) -> Table {
 
 fn preset(name: &str, stage: &TrainSettings) -> Result<Preset<LearnerSettings>, String> {
     let presets = rankers::available(stage);
-    let cure = || suggestion(name, presets.iter().map(|preset| preset.name));
+    let hint = || suggestion(name, presets.iter().map(|preset| preset.name));
     let found = presets.iter().find(|preset| preset.name == name);
-    found.cloned().ok_or_else(|| format!("there is no model `{name}`; {}", cure()))
+    found.cloned().ok_or_else(|| format!("there is no model `{name}`; {}", hint()))
 }
 
 /// The changes are made in JSON, which unlike TOML can hold a preset's unset settings.

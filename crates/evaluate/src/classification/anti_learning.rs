@@ -64,13 +64,13 @@ pub(crate) fn find(
 
 /// The predictors as numbers, with an indicator for each of a category's first levels.
 fn predictors(run: &Run, main: &OutOfFold, roles: &[ColumnRole]) -> Result<Vec<Vec<f64>>> {
-    const MOST_LEVELS: usize = 20;
+    const MAX_LEVELS: usize = 20;
     let names: std::collections::HashSet<_> =
         roles.iter().filter(|role| role.is_predictor()).map(|role| role.column.as_str()).collect();
     let table = run.read_columns(&main.task.features_path(), |name| names.contains(name))?;
     let as_numbers = |values| match values {
         Values::Number(numbers) | Values::Date(numbers) => vec![numbers],
-        Values::Text { levels, codes } => (0..levels.len().min(MOST_LEVELS) as u32)
+        Values::Text { levels, codes } => (0..levels.len().min(MAX_LEVELS) as u32)
             .map(|level| codes.iter().map(|&code| f64::from(u8::from(code == level))).collect())
             .collect(),
     };

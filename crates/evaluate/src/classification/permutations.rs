@@ -17,7 +17,7 @@ pub(crate) fn test(reader: &Reader, main: &OutOfFold, metric: Metric) -> Result<
     }
     let mut variants: Vec<Variant> = reader.run.read()?;
     variants.retain(|variant| variant.task == main.task.task && variant.kind == Variant::PERMUTATION);
-    let first: Vec<_> = main.design.first_repeat().map(|place| place as u32).collect();
+    let first: Vec<_> = main.design.first_repeat().map(|position| position as u32).collect();
     let on_first: Vec<_> =
         main.predictions().map(|(model, predicted)| (model, predicted.take(&first))).collect();
     let on_first = on_first.iter().map(|(model, predicted)| (main.model(*model), predicted));

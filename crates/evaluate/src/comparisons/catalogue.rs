@@ -126,8 +126,8 @@ impl Test {
 
     pub fn named(name: &str) -> Result<&'static Self> {
         Self::ALL.iter().find(|test| test.name == name).ok_or_else(|| {
-            let cure = suggestion(name, Self::ALL.iter().map(|test| test.name));
-            Error::input(format!("there is no test `{name}`; {cure}"))
+            let hint = suggestion(name, Self::ALL.iter().map(|test| test.name));
+            Error::input(format!("there is no test `{name}`; {hint}"))
         })
     }
 

@@ -24,7 +24,7 @@ pub const CLASSIFIER: &str = "classifier-two-sample";
 /// The `test` of each column's comparisons: of its values, and of how often it is missing.
 pub const COLUMN: [&str; 2] = ["column-values", "column-missing"];
 
-const MOST_NAMED: usize = 10;
+const MAX_NAMED: usize = 10;
 
 /// The overall row, then the models', then the columns'; and the answer in words. None for any other
 /// kind of task.
@@ -196,8 +196,8 @@ fn answer([a, b]: [&str; 2], p: P, [models, columns]: &[Vec<Comparison>; 2], alp
         0 => "No column differs reliably on its own, so the difference may lie in how columns go together."
             .into(),
         1 => format!("The column that differs is {}.", names[0]),
-        2..=MOST_NAMED => format!("The columns that differ, the clearest first: {}.", names.join(", ")),
-        count => format!("{count} columns differ; the clearest are {}.", names[..MOST_NAMED].join(", ")),
+        2..=MAX_NAMED => format!("The columns that differ, the clearest first: {}.", names.join(", ")),
+        count => format!("{count} columns differ; the clearest are {}.", names[..MAX_NAMED].join(", ")),
     };
     format!("{a} and {b} differ (p = {p}). {classifier} {columns}")
 }

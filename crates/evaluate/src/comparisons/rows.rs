@@ -78,8 +78,8 @@ impl Samples<Result<Placements, Undefined>> {
     }
 }
 
-fn clustered(cure: &str) -> Undefined {
-    Undefined(format!("it takes rows as independent, and these share subjects; use {cure}"))
+fn clustered(hint: &str) -> Undefined {
+    Undefined(format!("it takes rows as independent, and these share subjects; use {hint}"))
 }
 
 impl Numbers {

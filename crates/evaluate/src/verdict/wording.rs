@@ -108,6 +108,9 @@ fn ties(facts: &Facts) -> Option<String> {
     let by = if facts.criterion.is_some() { format!(" in {}", facts.metric.label) } else { String::new() };
     Some(match facts.tied.len() {
         _ if facts.rivals == 0 => return None,
+        0 if !facts.beats_chance && !facts.winner_is_baseline => {
+            format!("Apart from guessing, every other model is reliably worse{by}.")
+        }
         0 => format!("Every other model is reliably worse{by}."),
         1..=MAX_NAMED => format!("It cannot be told apart{by} from {}.", listed(&facts.tied)),
         count => format!("{} be told apart from it{by}.", models(count, "cannot", "cannot")),

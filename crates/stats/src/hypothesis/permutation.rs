@@ -12,7 +12,7 @@ use crate::describe::{differences, mean};
 use crate::{Effect, Outcome, P, Tested};
 
 /// Up to 2²⁰ arrangements are all tried; of more, a sample is drawn.
-const MOST_ENUMERATED_BITS: usize = 20;
+const MAX_ENUMERATED_BITS: usize = 20;
 const DRAWS: usize = 9_999;
 
 /// Swaps the two values of each pair, or not.
@@ -21,7 +21,7 @@ pub fn paired_permutation(a: &[f64], b: &[f64], seed: Seed) -> Tested {
     let all = differences(a, b);
     let unequal: Vec<_> = all.iter().copied().filter(|&difference| difference != 0.0).collect();
     // Swapping a set of pairs lowers the total by twice their sum, so the sums of sets order the totals.
-    let sums = if unequal.len() <= MOST_ENUMERATED_BITS {
+    let sums = if unequal.len() <= MAX_ENUMERATED_BITS {
         let extend = |sums: Vec<f64>, value: &f64| sums.iter().flat_map(|sum| [*sum, sum + value]).collect();
         Sums::All(unequal.iter().fold(vec![0.0], extend))
     } else {
@@ -41,7 +41,7 @@ pub fn permutation(a: &[f64], b: &[f64], seed: Seed) -> Tested {
     let centre = mean(more);
     let pooled: Vec<_> = fewer.iter().chain(more).map(|value| value - centre).collect();
     let bits = ln_binomial(pooled.len() as u64, fewer.len() as u64) / std::f64::consts::LN_2;
-    let sums = if bits <= MOST_ENUMERATED_BITS as f64 {
+    let sums = if bits <= MAX_ENUMERATED_BITS as f64 {
         let mut sums = Vec::new();
         push_sums(&pooled, fewer.len(), 0.0, &mut sums);
         Sums::All(sums)

@@ -7,7 +7,7 @@ use crate::distribution::{chi_square_tail, least, normal_critical, normal_tail};
 use crate::{Effect, Outcome, P, Tested};
 
 /// Counting rank sums takes about n⁴/4 steps.
-const MOST_ENUMERATED: usize = 200;
+const MAX_ENUMERATED: usize = 200;
 /// SciPy's limit on the smaller sample, below which it is exact by default.
 const FEW: usize = 8;
 
@@ -41,7 +41,7 @@ pub fn mann_whitney(a: &[f64], b: &[f64], form: MannWhitney, alpha: f64) -> Test
     let (tail, method) = if form != MannWhitney::Asymptotic && ties == 0.0 && fewer <= FEW {
         (untied_tail(u.min(m * n - u) as usize, fewer, more), "exact")
     } else if form == MannWhitney::Exact {
-        require(ranks.len() <= MOST_ENUMERATED, "the exact form takes at most 200 values")?;
+        require(ranks.len() <= MAX_ENUMERATED, "the exact form takes at most 200 values")?;
         (enumerated_tail(&ranks, a.len()), if ties > 0.0 { "exact, given the ties" } else { "exact" })
     } else {
         (normal_tail(standardised(u, m, n, ties).abs()), "asymptotic, with tie and continuity corrections")

@@ -6,9 +6,9 @@ use crate::distribution::kolmogorov_tail;
 use crate::{Effect, Outcome, P, Tested};
 
 /// SciPy's limit on a sample for the exact p.
-const MOST_EXACT: usize = 10_000;
+const MAX_EXACT: usize = 10_000;
 /// The exact p is summed in doubles, which end near e⁻⁷⁰⁸. Past this the limit, which is larger, takes over.
-const LEAST_LN_P: f64 = -650.0;
+const MIN_LN_P: f64 = -650.0;
 
 /// Tests the largest gap between two samples' distribution functions. The exact p is conditional on
 /// the ties, as in R, so it keeps its power on counts and ratings.
@@ -27,11 +27,11 @@ pub fn kolmogorov_smirnov(a: &[f64], b: &[f64]) -> Tested {
     }
     let distance = widest as f64 / (m * n) as f64;
     let limit = kolmogorov_tail(distance * ((m * n) as f64 / (m + n) as f64).sqrt());
-    let is_feasible = m.max(n) <= MOST_EXACT && limit.ln() > LEAST_LN_P;
+    let is_feasible = m.max(n) <= MAX_EXACT && limit.ln() > MIN_LN_P;
     let (p, method) = match widest {
         0 => (P::ONE, "exact"),
         _ => match is_feasible.then(|| exact_tail(m, n, widest, &counts)) {
-            Some(exact) if exact.ln() > LEAST_LN_P => (exact, "exact"),
+            Some(exact) if exact.ln() > MIN_LN_P => (exact, "exact"),
             _ => (limit, "asymptotic"),
         },
     };

@@ -72,9 +72,9 @@ impl Sums {
 
     /// The intercept and slope that maximise the likelihood, by Newton's method.
     fn fit(&self, fixed_slope: Option<f64>) -> Option<[f64; 2]> {
-        const MOST_ITERATIONS: usize = 100;
+        const MAX_ITERATIONS: usize = 100;
         let (mut intercept, mut slope) = (0.0, fixed_slope.unwrap_or(0.0));
-        for _ in 0..MOST_ITERATIONS {
+        for _ in 0..MAX_ITERATIONS {
             let [mut g0, mut g1] = [self.events, self.event_logits];
             let [mut h00, mut h01, mut h11] = [0.0; 3];
             for &[x, rows] in &self.steps {

@@ -118,7 +118,7 @@ fn every_variance_is_what_a_jackknife_over_subjects_finds() {
     let predicted = right_with(0.75, &design, Seed::new(1));
     let without = |subject: u32| {
         let kept: Vec<_> =
-            (0..1200).filter(|&place| design.units.of_prediction[place as usize] != subject).collect();
+            (0..1200).filter(|&position| design.units.of_prediction[position as usize] != subject).collect();
         let (design, predicted) = (design.take(&kept), predicted.take(&kept));
         let scorer = Scorer::new(&design, &predicted);
         Metric::ALL.iter().map(|&metric| scorer.value(metric).unwrap()).collect::<Vec<_>>()

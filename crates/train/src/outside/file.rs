@@ -8,10 +8,7 @@ use std::path::Path;
 use artifact::records::Task;
 use error::{Error, Result, suggestion};
 use frame::groups::grouped;
-use frame::schema::{InputColumn, Usage};
-use frame::{Kind, ROW, Table, Values};
-use pipeline::Reading;
-use table::{KnownColumn, KnownTable};
+use frame::{ROW, Table, Values};
 
 use crate::tasks::TaskSetup;
 
@@ -28,6 +25,10 @@ const SECONDS: &str = "seconds";
 const TEXT_COLUMNS: [&str; 7] = [MODEL, TASK, SCHEME, PREDICTED, TRUTH, REASON, DESCRIPTION];
 /// How R writes an empty cell.
 const NOT_AVAILABLE: &str = "NA";
+
+/// Reads a user's file that has a header, and leaves the named columns as they were typed. The caller of the stage
+/// supplies it, so that train needs no reader of its own.
+pub type ReadTable = fn(&Path, &[&str]) -> Result<Table>;
 
 /// The contents of one file.
 pub(super) struct PredictionsFile<'a> {
@@ -65,14 +66,8 @@ impl<'a> Cells<'a> {
 }
 
 impl<'a> PredictionsFile<'a> {
-    pub fn read(path: &'a Path) -> Result<Self> {
-        let as_typed = |name| KnownColumn {
-            input: InputColumn::new(name, Kind::Category, Usage::Identifier),
-            levels: Vec::new(),
-        };
-        let known = KnownTable { columns: TEXT_COLUMNS.map(as_typed).into(), ..KnownTable::default() };
-        let reading = Reading { header: Some(true), ..Reading::default() };
-        Ok(Self { path, table: table::read_new_rows(path, &reading, &known)?.table })
+    pub fn read(path: &'a Path, read_table: ReadTable) -> Result<Self> {
+        Ok(Self { path, table: read_table(path, &TEXT_COLUMNS)? })
     }
 
     pub fn cells(&self, column: &str) -> Cells<'_> {

@@ -12,6 +12,7 @@ use artifact::{MAIN, NONE, Output, Part, Predictions, hash};
 use error::{Error, Result};
 use frame::groups::grouped;
 
+pub use self::file::ReadTable;
 use self::file::{PredictionsFile, Submission};
 use self::scores::ScoreKind;
 use crate::plan::fit_on;
@@ -22,12 +23,18 @@ use crate::{Entry, Run};
 const COMPLEXITY: usize = 1000;
 
 /// Checks the pipeline's files of predictions, writes their parts, and returns their models.
-pub(crate) fn enter(run: &Run, output: &Output, tasks: &[TaskSetup], own: &[Entry]) -> Result<Vec<Model>> {
+pub(crate) fn enter(
+    run: &Run,
+    output: &Output,
+    tasks: &[TaskSetup],
+    own: &[Entry],
+    read_table: ReadTable,
+) -> Result<Vec<Model>> {
     // The train stage runs once more after its shards, and enters them then.
     if run.options.shard.is_some() {
         return Ok(Vec::new());
     }
-    let files = run.settings.train.predictions.iter().map(|path| PredictionsFile::read(path));
+    let files = run.settings.train.predictions.iter().map(|path| PredictionsFile::read(path, read_table));
     let files = files.collect::<Result<Vec<_>>>()?;
     let submissions = files.iter().map(|file| file.submissions(tasks)).collect::<Result<Vec<_>>>()?;
 

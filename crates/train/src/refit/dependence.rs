@@ -22,7 +22,7 @@ impl Refit<'_> {
         let count = (ROWS[1] * WIDE / self.data.predictors.len()).clamp(ROWS[0], ROWS[1]);
         let rows: Vec<u32> =
             self.rows().sample(&mut self.seed.child("dependence").rng(), count).copied().collect();
-        let matters = |(place, found): &(usize, &Importance)| *place == 0 || found.stands_out;
+        let matters = |(position, found): &(usize, &Importance)| *position == 0 || found.stands_out;
         let names =
             importance.iter().take(COLUMNS).enumerate().filter(matters).map(|(_, found)| &found.column);
         let columns: Vec<_> = names

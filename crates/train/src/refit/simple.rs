@@ -10,7 +10,7 @@ use super::Refit;
 use crate::Entry;
 
 /// A larger tree cannot be read as a whole.
-const MOST_NODES: usize = 63;
+const MAX_NODES: usize = 63;
 
 impl Refit<'_> {
     pub(super) fn simple_models(
@@ -75,7 +75,7 @@ impl Refit<'_> {
 
     fn nodes(&self, model: &str, trained: &TrainedLearner) -> Vec<TreeNode> {
         let LearnerFit::Tree(tree) = &trained.fit else { return Vec::new() };
-        if tree.nodes().len() > MOST_NODES {
+        if tree.nodes().len() > MAX_NODES {
             return Vec::new();
         }
         let meanings = trained.preprocessor.meanings();
@@ -84,8 +84,8 @@ impl Refit<'_> {
         let people = People::new(subjects.as_deref());
         let (mut nodes, mut pending) =
             (Vec::new(), vec![(0, 0, None, Vec::from_iter(0..inputs.rows() as u32))]);
-        while let Some((place, depth, condition, rows)) = pending.pop() {
-            let (node, shares) = (tree.nodes()[place], tree.shares(place));
+        while let Some((position, depth, condition, rows)) = pending.pop() {
+            let (node, shares) = (tree.nodes()[position], tree.shares(position));
             let divide = |branch: Branch| {
                 let is_below =
                     |&row: &u32| inputs.dense.row(row as usize)[branch.column as usize] < branch.threshold;
