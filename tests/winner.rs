@@ -89,7 +89,7 @@ fn prose_is_a_predictor_by_default_and_new_sentences_are_read() {
     let mut notes = |name: &str| {
         let row = |row: usize| {
             let mut words: Vec<&str> = (0..9).map(|_| *filler.choose(&mut rng).unwrap()).collect();
-            let (phrase, y) = [("not well", "case"), ("well", "control")][usize::from(row % 3 == 0)];
+            let (phrase, y) = [("not well", "case"), ("well", "control")][usize::from(row.is_multiple_of(3))];
             words.insert(rng.random_range(0..9), phrase);
             format!("{},{y}\n", words.join(" "))
         };
