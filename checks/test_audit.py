@@ -31,7 +31,7 @@ TABLES = [
     ("tables/wine.csv", "cultivar", None, []),
     ("traps/visits.csv", "dx", "subject", ["record_id"]),
     ("traps/visits_no_signal.csv", "dx", "subject", ["record_id"]),
-    ("traps/penguins_raw.csv", "Sex", "Individual ID", ["Sample Number", "Region", "Stage", "Comments"]),
+    ("traps/penguins_raw.csv", "Sex", "Individual ID", ["Sample Number", "Region", "Stage"]),
     ("formats/messy/bank.csv", "y", None, []),
     ("formats/messy/student-mat.csv", "G3", None, []),
     ("formats/messy/ecoli.data", "9", None, ["1"]),

@@ -44,7 +44,7 @@ def test_the_readme_shows_what_its_command_prints(run_commands):
 def test_the_tutorial_runs_and_other_tools_read_its_files(run_commands, tmp_path, monkeypatch):
     run_commands("docs/tutorial.md")
     monkeypatch.chdir(tmp_path)
-    assert len(duckdb.sql(blocks("docs/files.md", "sql")[0]).fetchall()) == 11
+    assert len(duckdb.sql(blocks("docs/files.md", "sql")[0]).fetchall()) == 12
     names = {}
     exec(blocks("docs/files.md", "python")[0], names)  # noqa: S102
     assert len(names["predictions"]) > len(names["features"]) > 0

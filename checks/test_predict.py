@@ -58,13 +58,17 @@ def test_margins_become_probabilities_that_hold_on_new_rows(compare, predict, da
     assert log_loss(found["class"], found.p_1) < log_loss(found["class"], recalibrated) + 0.01
 
 
-def test_coefficients_give_the_saved_probabilities_and_glucose_matters_most(compare, predict, data, tmp_path):
+def test_coefficients_give_the_saved_predictions_and_glucose_matters_most(compare, predict, data, tmp_path):
     table = pd.read_csv(data / "tables/pima.csv").dropna()
     table.to_csv(tmp_path / "pima.csv", index=False)
     run = compare(tmp_path / "pima.csv", "diabetes", "logistic")
     weights = pd.read_parquet(run / "refit/coefficients.parquet").set_index("term").coefficient
     odds = table.assign(**{"(intercept)": 1})[weights.index] @ weights
-    np.testing.assert_allclose(predict(run, tmp_path / "pima.csv").p_pos, 1 / (1 + np.exp(-odds)))
+    saved = predict(run, tmp_path / "pima.csv")
+    # Calibration then shrinks the log-odds a little, and keeps their order and the predicted classes.
+    assert ((saved.predicted == "pos") == (odds.to_numpy() > 0)).all()
+    assert (np.argsort(saved.p_pos.to_numpy()) == np.argsort(odds.to_numpy())).all()
+    np.testing.assert_allclose(saved.p_pos, 1 / (1 + np.exp(-odds)), atol=0.08)
     assert pd.read_parquet(run / "refit/importance.parquet").column[0] == "glucose"
     curve = pd.read_parquet(run / "refit/dependence.parquet").query(
         "column == 'glucose' and `class` == 'pos'"

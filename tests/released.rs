@@ -29,11 +29,10 @@ fn every_format_has_a_frozen_run_that_opens_whole() {
     for format in 1..=artifact::FORMAT_VERSION {
         let folder = shipped(&format!("tests/released/{format}"));
         let run = Run::open(&folder.join("run"), Options::default()).unwrap();
-        let predictions = run.predictions(&run.read::<Task>().unwrap()[0], |_| true).unwrap();
-        assert_eq!(
-            [predictions.len(), run.read::<Fit>().unwrap().len(), 3 * run.splits().unwrap().len()],
-            [15; 3]
-        );
+        let is_plain = |fit: &Fit| fit.variant == artifact::NONE;
+        let predictions = run.predictions(&run.read::<Task>().unwrap()[0], is_plain).unwrap();
+        let fits = run.read::<Fit>().unwrap().into_iter().filter(is_plain).count();
+        assert_eq!([predictions.len(), fits, 3 * run.splits().unwrap().len()], [15; 3]);
         assert!(run.read::<Verdict>().unwrap()[0].beats_chance);
         assert!(!run.read::<Score>().unwrap().is_empty() && !run.read::<Comparison>().unwrap().is_empty());
         assert!(bakeoff::digest(&run).unwrap().paragraphs[0].contains("leads"));

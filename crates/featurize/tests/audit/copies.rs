@@ -24,7 +24,7 @@ fn no_split_parts_a_row_from_its_copies() {
     let (case, sources) = oversampled();
     let outcome = case.run();
     assert_says(&outcome.found("group"), "120 of 180 rows copy an earlier one");
-    assert_eq!(outcome.splits.len(), 125);
+    assert_eq!(outcome.splits.len(), 25);
     for split in &outcome.splits {
         let tested: Vec<_> = split.test.iter().map(|&row| sources[row as usize]).collect();
         assert!(split.train(180).iter().all(|&row| !tested.contains(&sources[row as usize])));

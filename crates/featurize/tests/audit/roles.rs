@@ -38,7 +38,7 @@ fn a_measurement_that_never_repeats_is_still_a_predictor() {
 }
 
 #[test]
-fn constants_and_free_text_are_dropped_and_a_tick_box_is_not() {
+fn constants_are_dropped_and_free_text_and_a_tick_box_are_not() {
     let outcome = Case::plain(40)
         .with(numbers("same", [3.0; 40]))
         .with(numbers("empty", [f64::NAN; 40]))
@@ -46,8 +46,8 @@ fn constants_and_free_text_are_dropped_and_a_tick_box_is_not() {
         .with(text("ticked", (0..40).map(|row| if row % 3 == 0 { "x" } else { "" })))
         .run();
     let roles = ["same", "empty", "story", "ticked"].map(|column| outcome.role(column));
-    assert_eq!(roles, ["dropped", "dropped", "dropped", "predictor"]);
-    assert_says(&outcome.found("free-text"), "--keep story");
+    assert_eq!(roles, ["dropped", "dropped", "predictor", "predictor"]);
+    assert_says(&outcome.found("free-text"), "--drop story");
 }
 
 #[test]

@@ -18,19 +18,22 @@ fn with_external(case: Case, external: Case) -> Case {
 
 #[test]
 fn smaller_tables_get_more_repeats() {
-    for (rows, repeats) in [(300, 25), (500, 15), (1000, 7), (2500, 2), (2501, 1)] {
-        assert_eq!(Case::plain(rows).run().scheme(MAIN).len(), 5 * repeats, "{rows} rows");
+    for (rows, of_named, of_default) in [(300, 25, 4), (500, 15, 2), (1000, 7, 1), (2500, 2, 1), (2501, 1, 1)]
+    {
+        let named = Case::plain(rows).set(|case| case.pipeline.train.models = vec!["classic".into()]);
+        let splits = [named, Case::plain(rows)].map(|case| case.run().scheme(MAIN).len());
+        assert_eq!(splits, [5 * of_named, 5 * of_default], "{rows} rows");
     }
-    assert_eq!(Case::plain(40).run().task.design, "stratified 5-fold cross-validation, repeated 25 times");
+    assert_eq!(Case::plain(40).run().task.design, "stratified 5-fold cross-validation, repeated 5 times");
 }
 
 #[test]
 fn the_subject_governs_every_split_of_every_scheme() {
     type Change = fn(&mut Case);
     let designs: [(Change, usize); 4] = [
-        (|_| {}, 125),
+        (|_| {}, 25),
         (|case| case.pipeline.splits.shuffle = false, 5),
-        (|case| case.pipeline.splits.holdout = Some(0.2), 25),
+        (|case| case.pipeline.splits.holdout = Some(0.2), 5),
         (|case| case.pipeline.splits.leave_one_group_out = true, 20),
     ];
     for (design, count) in designs {
