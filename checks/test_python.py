@@ -214,3 +214,11 @@ def test_the_example_notebook_runs_and_draws_the_verdict():
     notes, drawn = (output["data"]["text/html"] for output in notebook.cells[1].outputs)
     assert "3 classes" in notes and "<progress" not in notes
     assert "<table>" in drawn and "on new rows" in drawn
+
+
+def test_a_list_of_named_sets_is_a_repeated_flag():
+    from bakeoff._keywords import to_arguments
+
+    expected = ["--features=basic=age,sex", "--features=all=*"]
+    assert to_arguments("compare", {"features": ["basic=age,sex", "all=*"]}) == expected
+    assert to_arguments("compare", {"features": {"basic": ["age", "sex"], "all": "*"}}) == expected

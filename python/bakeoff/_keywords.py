@@ -33,6 +33,7 @@ PROSE = frozenset(
         "as",
         "with",
         "would",
+        "then",
         "they",
         "names",
         "says",
@@ -79,6 +80,10 @@ class Flag:
         """Whether one use of it takes several items, with commas between them."""
         return bool(re.search(r"LIST|S$|,", self.value_name or ""))
 
+    def is_whole_use(self, item: object) -> bool:
+        """Whether an item of a list is one use of the flag by itself: a list, or a `NAME=…` as the flag takes it."""
+        return is_list(item) or ("=" in (self.value_name or "") and "=" in spelled(item))
+
     def arguments(self, value: Any) -> list[str]:
         """Spells a keyword's value as the uses of this flag."""
         if self.value_name is None:
@@ -91,7 +96,7 @@ class Flag:
             uses = [f"{quoted(key)}={joined(item)}" for key, item in value.items()]
         elif not is_list(value):
             uses = [spelled(value)]
-        elif self.takes_list and len(value) > 0 and not any(map(is_list, value)):
+        elif self.takes_list and len(value) > 0 and not any(map(self.is_whole_use, value)):
             uses = [joined(value)]
         else:
             uses = [joined(item) if is_list(item) else spelled(item) for item in value]
